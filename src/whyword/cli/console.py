@@ -1,0 +1,55 @@
+"""Results go to stdout; notices and progress go to stderr."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from whyword.explanation import Explanation
+from whyword.report.terminal import highlighted, visible
+
+if TYPE_CHECKING:
+    from whyword.game.training import Progress
+
+results = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+notices = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def say(*lines: str, style: str = "") -> None:
+    for line in lines:
+        notices.print(Text(visible(line), style=style))
+
+
+def show(explanations: Iterable[Explanation], *, context: int | None = None) -> None:
+    for found in explanations:
+        results.print(highlighted(found, brackets=results.color_system is None, context=context))
+
+
+class NoticeHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[["Progress"], None]]:
+    """A bar with the time left in a terminal, and a line for each tenth in a log."""
+    from rich import progress
+
+    columns = [progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TaskProgressColumn()]
+    columns += [progress.TimeRemainingColumn(), progress.TextColumn("left")]
+    with progress.Progress(*columns, console=notices, transient=True, disable=not notices.is_terminal) as bar:
+        task = bar.add_task("preparing word vectors", total=None)
+        logged = -1
+
+        def update(state: "Progress") -> None:
+            nonlocal logged
+            bar.update(task, description=state.stage, completed=state.done, total=state.total)
+            if not notices.is_terminal and 10 * state.done // state.total > logged:
+                logged = 10 * state.done // state.total
+                left = bar.tasks[0].time_remaining
+                say(f"{state.stage}: {state.done / state.total:.0%}" + (f", about {left:.0f} s left" if left else ""))
+
+        yield update

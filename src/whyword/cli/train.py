@@ -1,0 +1,89 @@
+"""`whyword train`: its options, and the files that it reads."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from whyword.cli import options
+from whyword.cli.console import say
+from whyword.errors import InputError
+
+
+def train(
+    data: options.Data,
+    out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
+    dev: Annotated[str | None, Option(metavar="FILE", help="Held-out rows. Default: a part of DATA.")] = None,
+    text: options.Text = None,
+    text_pair: options.TextPair = None,
+    label: options.Label = None,
+    group: Annotated[str | None, Option(metavar="COLUMN", help="Rows that share it are held out together.")] = None,
+    keep: Annotated[
+        str, Option(metavar="SIZE", help="Mean rationale size: a share (0.2) or a word count (8).")
+    ] = "0.2",
+    max_words: Annotated[int | None, Option(help="The most words in any rationale.")] = None,
+    pieces: Annotated[int | None, Option(help="The most quotes in any rationale.")] = None,
+    adversary: Annotated[bool, Option(help="A third player reads what was left unquoted.")] = True,
+    introspect: Annotated[bool, Option(help="The generator is told the likely label.")] = True,
+    class_weight: Annotated[str, Option(help="balanced, or none for the data's own priors.")] = "balanced",
+    vectors: Annotated[str | None, Option(help="A hub name, a folder, a GloVe file, or corpus (no download).")] = None,
+    encoder: Annotated[str | None, Option(help="builtin, lstm, gru, or a Hugging Face name or folder.")] = None,
+    preset: Annotated[str | None, Option(help="paper, for the published architecture and training.")] = None,
+    regression: Annotated[bool, Option("--regression", help="The label is a number to predict.")] = False,
+    supervise: Annotated[bool, Option("--supervise", help="Also learn from the human spans in DATA.")] = False,
+    seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0,
+    resume: Annotated[bool, Option("--resume", help="Insist on continuing the unfinished run for MODEL.")] = False,
+    device: options.Device = "cpu",
+    steps: Annotated[int | None, Option(help="Training steps. Default: follows the data's size.")] = None,
+    batch_size: Annotated[int | None, Option(help="The most rows in a step.")] = None,
+    learning_rate: Annotated[float | None, Option(help="Adam's rate.")] = None,
+    policy_rate: Annotated[float | None, Option(help="Adam's rate for what only the reward trains.")] = None,
+    hidden: Annotated[int | None, Option(help="The width of the recurrent encoder's two directions together.")] = None,
+    selection: Annotated[str | None, Option(help="exact, independent or random.")] = None,
+    reward: Annotated[str | None, Option(help="likelihood, accuracy (the paper's) or authors (their code's).")] = None,
+    corpus_vectors: Annotated[bool | None, Option(help="Join --vectors with ones learned from DATA.")] = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    format: options.Format = None,
+    aspect: options.Aspect = None,
+    split: options.Split = None,
+    balance: Annotated[bool, Option("--balance", help="Cut a beer file's larger class to the smaller's size.")] = False,
+) -> None:
+    """Train a model on a file of texts and labels."""
+    arguments = dict(locals())
+    from whyword.io.store import check_destination
+    from whyword.io.tables import match_labels, read_table
+    from whyword.settings import Settings
+
+    given = {name: arguments[name] for name in Settings.model_fields if arguments[name] is not None}
+    given |= {"keep": _size(keep), "class_weight": None if class_weight.lower() == "none" else class_weight}
+    Settings.resolve(**given)
+    check_destination(out)
+
+    reading = options.reading_options(arguments) | {"regression": regression}
+    table = read_table(data, **reading, balance=balance, seed=max(seed, 0))
+    say(*table.notices)
+    extras: dict[str, Any] = {"groups": table.groups, "rationales": options.human_spans(table) if supervise else None}
+    if dev is not None:
+        reading |= {"group": None, "split": None if split is None else "val"}
+        held = read_table(dev, **reading, pairs=len(table.records[0].parts) == 2)
+        say(*held.notices)
+        extras["dev"] = (
+            held.texts,
+            held.labels if regression else match_labels(held.labels, dict.fromkeys(table.labels)),
+        )
+
+    from whyword import RationaleClassifier, RationaleRegressor
+    from whyword.cli.training_run import train_and_save
+
+    estimator = (RationaleRegressor if regression else RationaleClassifier)(**given, device=device, random_state=seed)
+    train_and_save(estimator, table.texts, table.labels, out, resume=resume, **extras)
+
+
+def _size(keep: str) -> int | float:
+    try:
+        if keep.endswith("%"):
+            return float(keep[:-1]) / 100
+        return int(keep) if keep.isdecimal() else float(keep)
+    except ValueError:
+        raise InputError(f"--keep {keep} is neither a share, such as 0.2, nor a number of words, such as 8.") from None

@@ -1,0 +1,101 @@
+"""A training run as the command line shows it: progress, Ctrl-C, resuming, saving and the closing summary."""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from whyword.cli.console import results, say, show, training_progress
+from whyword.errors import InputError
+from whyword.estimator import RationaleEstimator, TrainingInterrupted
+from whyword.game.targets import Classes
+from whyword.io.checkpoint import ForeignCheckpoint
+from whyword.io.store import MANIFEST, is_model
+from whyword.report.terminal import figure_table
+
+EXAMPLES = 4
+_INTERRUPTED = 130
+
+
+def train_and_save(
+    estimator: RationaleEstimator,
+    texts: list[Any],
+    labels: list[Any],
+    out: Path,
+    *,
+    resume: bool = False,
+    **extras: Any,
+) -> None:
+    """The same command continues an unfinished run by itself; `resume` makes it an error if it cannot."""
+    place = out.resolve()
+    place.parent.mkdir(parents=True, exist_ok=True)
+    checkpoint = place.with_name(f"{place.name}.checkpoint")
+    if resume and not checkpoint.exists():
+        raise InputError(f"There is no unfinished run to resume: {checkpoint} does not exist.")
+    try:
+        with training_progress() as progress:
+            try:
+                estimator.fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
+            except ForeignCheckpoint:
+                if resume:
+                    raise
+                say("Starting afresh: the unfinished run for this folder had other data or settings.")
+                checkpoint.unlink()
+                estimator.fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
+    except TrainingInterrupted:
+        with _without_interrupts():
+            partial = _place_for_partial(out)
+            estimator.save(partial)
+        say(f"Interrupted. Saved the best model so far to {partial}. Repeat the command to resume training.")
+        raise typer.Exit(_INTERRUPTED) from None
+    except KeyboardInterrupt:
+        say("Interrupted before there was a model to save.")
+        raise typer.Exit(_INTERRUPTED) from None
+    with _without_interrupts():
+        estimator.save(out)
+        checkpoint.unlink(missing_ok=True)
+    say(f"Saved the model to {out}.")
+    held = extras["dev"][0] if "dev" in extras else [texts[row] for row in estimator.held_out_rows_]
+    _summarise(estimator, held)
+
+
+def _summarise(estimator: RationaleEstimator, held: list[Any]) -> None:
+    figures = estimator.held_out_
+    measure = "accuracy" if isinstance(estimator.model_.decider.target, Classes) else "variance explained"
+    results.print(f"\nOn {figures['held_out_rows']:,} held-out rows:", style="bold")
+    views = {
+        "the rationale": "accuracy",
+        "the full text": "full_text_accuracy",
+        "the complement": "complement_accuracy",
+    }
+    shown = {f"{measure} from {view}": figures[key] for view, key in views.items()}
+    results.print(figure_table(shown | {"share of words quoted": figures["share"], "flip_drop": figures["flip_drop"]}))
+    results.print("\nHeld-out examples:", style="bold")
+    show(estimator.explain(held[:: max(1, len(held) // EXAMPLES)][:EXAMPLES]), context=100)
+
+
+def _place_for_partial(out: Path) -> Path:
+    """A half-trained model never replaces a finished one."""
+
+    def free(place: Path) -> bool:
+        if is_model(place):
+            return json.loads((place / MANIFEST).read_bytes()).get("held_out", {}).get("complement_accuracy", 0) is None
+        return place == out or not place.exists()
+
+    others = (Path(f"{out.resolve()}-interrupted{number if number > 1 else ''}") for number in count(1))
+    return out if free(out) else next(filter(free, others))
+
+
+@contextmanager
+def _without_interrupts() -> Iterator[None]:
+    """A second Ctrl-C must not cut a save short."""
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

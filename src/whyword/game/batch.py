@@ -1,0 +1,115 @@
+"""Texts as the players see them: flat arrays with one entry per word, and no padding."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from whyword.arrays import Floats, Ints, Mask, bounds_of, owners, ranges
+from whyword.text.pieces import WordPieces
+from whyword.text.words import NO_BREAK, SENTENCE
+
+GAP = 0  # The id of the gap mark. It stands between quotes, and alone for a text with no words.
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A row is one text, or the two texts of a pair in turn. Text `t` owns positions `bounds[t]:bounds[t + 1]`."""
+
+    vectors: Floats  # [distinct words, width]
+    signatures: Ints  # [distinct words] a checksum of each
+    subwords: WordPieces | None  # the same words for a Hugging Face encoder
+    ids: Ints  # [words]
+    breaks: Ints  # [words]
+    distances: Ints  # [words, 2] to the entities of a relation; [words, 0] otherwise
+    visible: Mask  # [words] false where a word is zeroed in place
+    bounds: Ints  # [texts + 1]
+    parts: int  # texts per row
+
+    def __len__(self) -> int:
+        return (len(self.bounds) - 1) // self.parts
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def text(self) -> Ints:
+        """[words] the text that owns each word."""
+        return owners(self.sizes)
+
+    @cached_property
+    def row(self) -> Ints:
+        return self.text // self.parts
+
+    @cached_property
+    def position(self) -> Ints:
+        return np.arange(len(self.ids)) - self.bounds[self.text]
+
+    @cached_property
+    def row_sizes(self) -> Ints:
+        return np.diff(self.bounds[:: self.parts])
+
+    @cached_property
+    def real(self) -> Mask:
+        return self.ids != GAP
+
+    def count(self, mask: Mask) -> Ints:
+        """[texts] how many words of each text are set."""
+        return np.bincount(self.text[mask], minlength=len(self.sizes))
+
+    def piece_starts(self, mask: Mask) -> Mask:
+        return mask & ((self.position == 0) | ~np.roll(mask, 1))
+
+    def words_of(self, rows: Ints) -> Ints:
+        return ranges(self.bounds[rows * self.parts], self.row_sizes[rows])
+
+    def take(self, rows: Ints) -> "Batch":
+        texts = (rows[:, None] * self.parts + np.arange(self.parts)).ravel()
+        return self._keep(self.words_of(rows), self.sizes[texts])
+
+    def packed(self, mask: Mask) -> "Batch":
+        """Only the chosen words, in order, with one gap mark between pieces: no position and no length is left."""
+        kept = self._keep(np.flatnonzero(mask), self.count(mask))
+        later_piece = self.piece_starts(mask)[mask] & (kept.position > 0)
+        return kept.with_gaps(later_piece)
+
+    def zeroed(self, mask: Mask) -> "Batch":
+        """Eq. 1: the other words keep their places and lose their vectors."""
+        return replace(self, visible=mask)
+
+    def with_gaps(self, before: Mask) -> "Batch":
+        """Put a gap mark before the given words, and into every text without a word."""
+        empty = self.sizes == 0
+        at = np.concatenate((self.bounds[:-1][empty], np.flatnonzero(before)))
+        bounds = bounds_of(self.sizes + empty + self.count(before))
+        breaks = np.insert(self.breaks, at, NO_BREAK)
+        breaks[bounds[1:] - 1] = SENTENCE
+        return replace(
+            self,
+            ids=np.insert(self.ids, at, GAP),
+            breaks=breaks,
+            distances=np.insert(self.distances, at, 0, axis=0),
+            visible=np.insert(self.visible, at, True),
+            bounds=bounds,
+        )
+
+    def slices(self, words: int) -> Iterator[Ints]:
+        """Rows of like length, so that each slice holds about `words` words even when padded to its longest row."""
+        order = np.argsort(-self.row_sizes, kind="stable")
+        start = 0
+        while start < len(order):
+            end = start + max(1, words // int(self.row_sizes[order[start]]))
+            yield order[start:end]
+            start = end
+
+    def _keep(self, words: Ints, sizes: Ints) -> "Batch":
+        return replace(
+            self,
+            ids=self.ids[words],
+            breaks=self.breaks[words],
+            distances=self.distances[words],
+            visible=self.visible[words],
+            bounds=bounds_of(sizes),
+        )

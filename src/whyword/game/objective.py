@@ -1,0 +1,43 @@
+"""What the generator minimises: Eqs. 8 to 10, and the variant in the authors' code. All values are per row."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from whyword.arrays import Floats, Mask
+from whyword.game.batch import Batch
+from whyword.settings import Settings
+
+MARGIN = 0.3  # h
+GAP_WEIGHT = 1.0  # lambda_g
+SIZE_WEIGHT = 1.0  # lambda_s and lambda_c, for penalties that are divided by the text's length
+
+
+def gap_loss(predictor: Tensor, complement: Tensor) -> Tensor:
+    """Eq. 9."""
+    return (predictor - complement + MARGIN).clamp(min=0)
+
+
+def size_losses(mask: Mask, batch: Batch, settings: Settings) -> Floats:
+    """Eq. 10's sparsity plus continuity, with the hinge outside the sum. The authors' code also punishes too little."""
+    words = settings.keep if isinstance(settings.keep, int) else settings.keep * batch.sizes
+    excess = [batch.count(mask) - words]
+    if settings.pieces is not None:
+        excess.append(2.0 * (batch.count(batch.piece_starts(mask)) - settings.pieces))  # two switches a piece
+    penalties = np.abs(excess) if settings.reward == "authors" else np.maximum(excess, 0)
+    return (penalties.sum(axis=0) / batch.sizes).reshape(-1, batch.parts).sum(axis=1)
+
+
+def generator_cost(
+    predictor: Tensor, complement: Tensor | None, mask: Mask, batch: Batch, settings: Settings
+) -> Tensor:
+    """Eq. 8, from the two predictors' bounded losses. Exact selection meets Eq. 6 itself, and needs no size terms."""
+    if complement is None:
+        cost = predictor
+    elif settings.reward == "authors":
+        cost = 0.1 * predictor + 1.2 * (predictor - complement)
+    else:
+        cost = predictor + GAP_WEIGHT * gap_loss(predictor, complement)
+    if settings.selection == "independent":
+        cost = cost + SIZE_WEIGHT * torch.from_numpy(size_losses(mask, batch, settings)).to(cost)
+    return cost

@@ -1,0 +1,96 @@
+"""How masks are drawn in training, and how their costs become a gradient for the generator's scores."""
+
+from collections import deque
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from whyword.arrays import Floats, Mask, bounds_of
+from whyword.game.batch import Batch
+from whyword.game.selection import Selector, random_scores
+from whyword.game.team import Team
+from whyword.game.tensors import total
+from whyword.settings import Settings
+
+NOISE = 0.3
+PAIRED_WEIGHT = 3.0
+EXPLORATION = 0.05
+BASELINE_BATCHES = 200
+
+
+class Policy(Protocol):
+    def draw(self, scores: Floats, batch: Batch, rng: np.random.Generator) -> list[Mask]: ...
+
+    def surrogate(self, scores: Tensor, batch: Batch, masks: list[Mask], costs: list[Tensor]) -> Tensor:
+        """[rows] a loss whose gradient lowers the expected cost."""
+
+
+class PairedPolicy:
+    """The default: the exact best masks under a noise and under its negative, and a step towards the cheaper one.
+
+    Both masks are real rationales read by the real predictor, and each is the other's baseline.
+    """
+
+    def __init__(self, selector: Selector, team: Team) -> None:
+        self.selector, self.team = selector, team
+
+    def draw(self, scores: Floats, batch: Batch, rng: np.random.Generator) -> list[Mask]:
+        clause = bounds_of(batch.breaks > 0)[:-1]
+        noise = NOISE * (rng.standard_normal(len(scores)) + rng.standard_normal(clause[-1] + 1)[clause])
+        selector = self.selector.calibrated(scores + noise, batch, halvings=10)
+        selector = selector.at(self.team.mean(selector.threshold))
+        return [selector.select(scores + noise, batch), selector.select(scores - noise, batch)]
+
+    def surrogate(self, scores: Tensor, batch: Batch, masks: list[Mask], costs: list[Tensor]) -> Tensor:
+        change = torch.from_numpy(masks[0].astype(np.float32) - masks[1]).to(scores)
+        row = torch.from_numpy(batch.row).to(scores.device)
+        moved, grown, differing = total(torch.stack((change * scores, change, change.abs()), 1), row, len(batch)).T
+        advantage = costs[0] - costs[1]
+        # More words always help, but the threshold fixes the budget: charge each word this batch's going price.
+        advantage = advantage - grown * (advantage @ grown) / (grown @ grown + 1e-6)
+        return PAIRED_WEIGHT * advantage.detach() * moved / (1 + differing.detach())
+
+
+class IndependentPolicy:
+    """The paper's: each word is drawn alone, and REINFORCE (Williams 1992) uses the mean recent cost as baseline."""
+
+    def __init__(self) -> None:
+        self.recent: deque[float] = deque(maxlen=BASELINE_BATCHES)
+
+    @staticmethod
+    def chances(scores: Tensor) -> Tensor:
+        return (1 - EXPLORATION) * torch.sigmoid(scores) + EXPLORATION / 2
+
+    def draw(self, scores: Floats, batch: Batch, rng: np.random.Generator) -> list[Mask]:
+        return [(rng.random(len(scores)) < self.chances(torch.from_numpy(scores)).numpy()) & batch.real]
+
+    def surrogate(self, scores: Tensor, batch: Batch, masks: list[Mask], costs: list[Tensor]) -> Tensor:
+        chances = self.chances(scores)
+        kept, real, row = (torch.from_numpy(array).to(scores.device) for array in (masks[0], batch.real, batch.row))
+        log_chance = total((torch.where(kept, chances, 1 - chances).log() * real)[:, None], row, len(batch))[:, 0]
+        mean = float(costs[0].mean())
+        baseline = float(np.mean(self.recent)) if self.recent else mean
+        self.recent.append(mean)
+        return (costs[0] - baseline) * log_chance
+
+
+class RandomPolicy:
+    """The baseline of Tables 3 and 4: nothing is learned about where to look."""
+
+    def __init__(self, selector: Selector) -> None:
+        self.selector = selector
+
+    def draw(self, scores: Floats, batch: Batch, rng: np.random.Generator) -> list[Mask]:
+        scores = (random_scores(batch) + rng.random()) % 1
+        return [self.selector.calibrated(scores, batch, halvings=10).select(scores, batch)]
+
+    def surrogate(self, scores: Tensor, batch: Batch, masks: list[Mask], costs: list[Tensor]) -> Tensor:
+        return torch.zeros_like(costs[0])
+
+
+def policy_for(settings: Settings, selector: Selector, team: Team) -> Policy:
+    if settings.selection == "exact":
+        return PairedPolicy(selector, team)
+    return IndependentPolicy() if settings.selection == "independent" else RandomPolicy(selector)

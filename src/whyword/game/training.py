@@ -1,0 +1,195 @@
+"""The one training loop. The paper's variants and the default recipe are settings of it."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import torch
+
+from whyword.arrays import Ints
+from whyword.errors import InputError
+from whyword.game.decider import Decider, view
+from whyword.game.examples import Examples, Schedule
+from whyword.game.game import Game
+from whyword.game.optimiser import Optimiser
+from whyword.game.players import Players
+from whyword.game.policies import IndependentPolicy
+from whyword.game.referee import Verdict, judge
+from whyword.game.selection import Selector
+from whyword.game.targets import Target
+from whyword.game.team import Team
+from whyword.settings import Settings
+
+PROBE_WORDS = 500_000
+
+
+class Progress(NamedTuple):
+    stage: str
+    done: int
+    total: int
+
+
+class Checkpoints(Protocol):
+    def load(self) -> dict[str, Any] | None: ...
+
+    def save(self, state: dict[str, Any]) -> None: ...
+
+
+@dataclass
+class Standing:
+    """How far a run has come, in the plain values that a checkpoint holds."""
+
+    history: list[dict[str, Any]] = field(default_factory=list)
+    best_round: int = -1
+    best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
+    baseline: list[float] = field(default_factory=list)
+
+
+class Outcome(NamedTuple):
+    decider: Decider
+    history: list[dict[str, Any]]
+    figures: dict[str, Any]
+    interrupted: bool
+
+
+class Training:
+    def __init__(
+        self,
+        players: Players,
+        settings: Settings,
+        target: Target,
+        train: Examples,
+        dev: Examples,
+        *,
+        seed: int,
+        team: Team,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self.settings, self.target, self.train, self.dev = settings, target, train, dev
+        self.seed, self.team, self.progress = seed, team, progress
+        self.schedule = Schedule.plan(settings, train.batch, target.width)
+        self.selector = Selector.for_data(settings, train.batch)
+        self.game = Game(players.train(), settings, self.selector, target, team)
+        self.optimiser = Optimiser(players, settings, team, self.schedule.steps)
+        self.standing = Standing()
+
+    def run(self, checkpoints: Checkpoints | None = None) -> Outcome:
+        """After Ctrl-C, the outcome is the best checkpoint so far, without a complement probe."""
+        self._resume(checkpoints)
+        try:
+            for number in range(len(self.standing.history), self.schedule.rounds):
+                self._play_round(number)
+                self._judge_round(number)
+                if checkpoints is not None and self.team.leads:
+                    checkpoints.save({"optimiser": self.optimiser.state(), "standing": vars(self.standing)})
+            decider, verdict = self._best()
+            return self._outcome(decider, verdict, self._train_probe(decider))
+        except KeyboardInterrupt:
+            if not self.standing.history or self.team.size > 1:
+                raise
+            decider, verdict = self._best()
+            self.optimiser.averaged.probe = None
+            return self._outcome(decider, verdict, None)
+
+    def _play_round(self, number: int) -> None:
+        warm = number < self.schedule.warm_rounds
+        rng = self._reseed(number)
+        starting = self.settings.supervise == "start"
+        marked = self.train.marked_rows if warm or not starting else np.zeros(0, np.int64)
+        first = number * self.schedule.round_steps
+        for step, rows in enumerate(self._batches(self.train, first, self.schedule.round_steps), first):
+            examples = self.train.take(rows)
+            loss = self.game.warm_up(examples) if warm else self.game.play(examples, rng)
+            if len(marked):
+                drawn = rng.choice(marked, max(1, min(len(rows) // (1 if starting else 4), len(marked))), replace=False)
+                loss = loss + self.game.imitate(self.train.take(drawn), predictor_too=starting)
+            if not torch.isfinite(loss):
+                raise InputError("Training diverged. Lower learning_rate.")
+            self.optimiser.step(loss, step)
+            self._report("warming up" if warm else "playing", step + 1)
+
+    def _judge_round(self, number: int) -> None:
+        """Warm-up checkpoints stand in only until the game has one of its own."""
+        standing, averaged = self.standing, self.optimiser.averaged
+        self.team.average(buffer for name, buffer in averaged.named_buffers() if name.endswith("moments"))
+        warm, first = number < self.schedule.warm_rounds, standing.best_round < self.schedule.warm_rounds
+        to_beat = math.inf if first else standing.history[standing.best_round]["loss"]
+        verdict = self._verdict(-math.inf if warm else to_beat)
+        entry = {"step": (number + 1) * self.schedule.round_steps, "stage": "warm-up" if warm else "game"}
+        entry |= {"loss": verdict.loss, **verdict.figures}
+        if first or verdict.loss < to_beat:
+            standing = replace(standing, best_round=number, best_weights=copy.deepcopy(averaged.state_dict()))
+        baseline = list(self.game.policy.recent) if isinstance(self.game.policy, IndependentPolicy) else []
+        self.standing = replace(standing, history=[*standing.history, entry], baseline=baseline)
+
+    def _train_probe(self, decider: Decider) -> float:
+        """A fresh predictor learns from the final complements. Gives its held-out accuracy."""
+        self._reseed(self.schedule.rounds)
+        order = np.random.default_rng(self.seed).permutation(len(self.train))
+        enough = max(np.searchsorted(self.train.batch.row_sizes[order].cumsum(), PROBE_WORDS), 2000)
+        sample = self.train.take(order[:enough])
+        left = ~decider.choose(sample.batch) & sample.batch.real
+        complements = Examples(view(self.settings, sample.batch, left), sample.coded)
+        for step, rows in enumerate(self._batches(complements, 0, self.schedule.probe_steps)):
+            examples = complements.take(rows)
+            self.optimiser.step(self.game.probe(examples.batch, examples.coded), step, only="probe")
+            self._report("probing the complement", self.schedule.steps + (step + 1) // 3)
+        batch = self.dev.batch
+        return self.target.quality(decider.read(batch, ~decider.choose(batch) & batch.real, "probe"), self.dev.coded)
+
+    def _best(self) -> tuple[Decider, Verdict]:
+        averaged = self.optimiser.averaged
+        averaged.load_state_dict(self.standing.best_weights)
+        verdict = self._verdict(math.inf)
+        return Decider(self.settings, averaged, verdict.selector, verdict.target), verdict
+
+    def _verdict(self, to_beat: float) -> Verdict:
+        averaged = self.optimiser.averaged
+        verdict = self.team.decide(
+            lambda: judge(averaged, self.settings, self.selector, self.target, self.dev, to_beat=to_beat)
+        )
+        averaged.introspection.fill_(verdict.introspection)
+        return verdict
+
+    def _outcome(self, decider: Decider, verdict: Verdict, complement_accuracy: float | None) -> Outcome:
+        history = self.standing.history
+        figures = verdict.figures | {
+            "complement_accuracy": complement_accuracy,
+            "introspection": verdict.introspection,
+            "step": history[self.standing.best_round]["step"],
+            "train_rows": len(self.train),
+            "held_out_rows": len(self.dev),
+        }
+        return Outcome(decider, history, figures, interrupted=complement_accuracy is None)
+
+    def _resume(self, checkpoints: Checkpoints | None) -> None:
+        state = self.team.decide(checkpoints.load) if checkpoints is not None else None
+        if state is not None:
+            self.optimiser.restore(state["optimiser"])
+            self.standing = Standing(**state["standing"])
+            if isinstance(self.game.policy, IndependentPolicy):
+                self.game.policy.recent.extend(self.standing.baseline)
+
+    def _batches(self, examples: Examples, first: int, count: int) -> Iterator[Ints]:
+        batches = self.schedule.batches(examples.batch, self.seed, first, count, like_lengths=self.settings.recurrent)
+        return map(self.team.share, batches)
+
+    def _reseed(self, number: int) -> np.random.Generator:
+        """Each round has its own seed, so a resumed run equals an unbroken one."""
+        rng = np.random.default_rng([self.seed, number, self.team.rank, 1])
+        seed_torch(int(rng.integers(2**62)), self.game.players.device)
+        return rng
+
+    def _report(self, stage: str, done: int) -> None:
+        if self.progress is not None:  # A probe step takes about a third of a game step.
+            self.progress(Progress(stage, done, self.schedule.steps + self.schedule.probe_steps // 3))
+
+
+def seed_torch(seed: int, device: torch.device) -> None:
+    """Seeds only the generators that `fork_rng` around the training restores."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        torch.cuda.default_generators[device.index].manual_seed(seed)

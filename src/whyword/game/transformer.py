@@ -1,0 +1,75 @@
+"""A Hugging Face encoder as a word encoder."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoConfig, AutoModel
+
+from whyword.errors import InputError
+from whyword.game.encoders import Distances, Encoder
+from whyword.game.layout import WINDOW
+from whyword.game.tensors import Inputs, gather, total
+
+_GROUP_CELLS = 8192
+_SMALLEST_GROUP = 256
+
+
+def load_transformer(folder: Path) -> Any:
+    try:
+        network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
+    if network.config.is_encoder_decoder or getattr(network.config, "max_position_embeddings", 512) < WINDOW + 2:
+        raise InputError(f"encoder must be a text encoder such as BERT, with a window of {WINDOW + 2} tokens or more.")
+    return network
+
+
+def transformer_config(network: Any) -> dict[str, Any]:
+    return {name: value for name, value in network.config.to_dict().items() if name != "_name_or_path"}
+
+
+def blank_transformer(config: dict[str, Any]) -> Any:
+    return AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32, trust_remote_code=False)
+
+
+class TransformerEncoder(Encoder):
+    """Reads a sentence at a time, as the built-in encoder does. A word's state is the mean of its subwords' states."""
+
+    def __init__(self, network: Any, *, relation: bool) -> None:
+        super().__init__()
+        self.network = network
+        self.width = network.config.hidden_size
+        table = network.get_input_embeddings().requires_grad_(False)
+        self.distances = Distances(table.weight.shape[1], spread=0.0) if relation else None
+        self.norm = nn.LayerNorm(self.width, elementwise_affine=False)
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        embedded = self.network.get_input_embeddings()(inputs["subwords"])
+        if self.distances is not None:
+            shifts = gather(0.1 * sum(self.distances(inputs)), inputs["word"])
+            embedded = embedded + total(shifts, inputs["slots"], inputs["subwords"].numel()).view_as(embedded)
+        mixed = embedded.is_cuda and self.training and torch.cuda.is_bf16_supported()
+        with torch.autocast(embedded.device.type, torch.bfloat16, enabled=mixed):
+            states = self._read(embedded, inputs["attended"])
+        sizes = inputs["word_sizes"]
+        sums = total(gather(states.float().flatten(0, 1), inputs["slots"]), inputs["word"], sizes.shape[0])
+        return 0.5 * self.norm(sums / sizes[:, None])
+
+    def _read(self, embedded: Tensor, attended: Tensor) -> Tensor:
+        """Windows come longest first, so groups of them can be trimmed to their own length."""
+        if torch.jit.is_tracing() or torch.compiler.is_exporting():
+            return self.network(inputs_embeds=embedded, attention_mask=attended).last_hidden_state
+        lengths: list[int] = attended.sum(dim=1).tolist()
+        smallest = _GROUP_CELLS if embedded.is_cuda else _SMALLEST_GROUP
+        groups, start = [], 0
+        while start < len(lengths):
+            width = lengths[start]
+            alike = sum(length > 0.7 * width for length in lengths[start : start + _GROUP_CELLS // width])
+            end = start + max(alike, smallest // width, 1)
+            read = self.network(inputs_embeds=embedded[start:end, :width], attention_mask=attended[start:end, :width])
+            groups.append(functional.pad(read.last_hidden_state, (0, 0, 0, embedded.shape[1] - width)))
+            start = end
+        return torch.cat(groups)

@@ -1,0 +1,91 @@
+"""A trained model as the parts of a folder, and back. docs/model-folder.md describes the format."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from tokenizers import Tokenizer
+
+from whyword.errors import InputError
+from whyword.game.decider import Decider
+from whyword.game.selection import Selector
+from whyword.game.targets import Classes, Numbers, Target
+from whyword.io.card import model_card
+from whyword.io.store import MANIFEST, damaged, read_folder, write_folder
+from whyword.model import Model
+from whyword.reading import Reader
+from whyword.settings import Settings
+from whyword.tasks import TASKS
+from whyword.text.lexicon import Lexicon
+from whyword.text.pretrained import Subwords
+
+
+def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
+    """`params` are the estimator's, as they were when it was fitted."""
+    from whyword.io.weights import weight_parts
+
+    reader, decider = model.reader, model.decider
+    manifest = {
+        "task": reader.task.name,
+        "target": asdict(decider.target),
+        "params": {name: _plain(value) for name, value in params.items() if name != "device"},
+        "settings": decider.settings.model_dump(),
+        "selector": asdict(decider.selector),
+        "held_out": model.held_out,
+        "history": model.history,
+    }
+    write_folder(folder, manifest, _reader_parts(reader) | weight_parts(decider.engine), model_card(model))
+
+
+def load_model(folder: Path, device: str) -> tuple[Model, dict[str, Any]]:
+    """The model, and its estimator's parameters."""
+    manifest, parts = read_folder(folder)
+    try:
+        from whyword.io.weights import load_players
+
+        settings = Settings(**manifest["settings"])
+        target: Target = (Classes if "classes" in manifest["target"] else Numbers)(**manifest["target"])
+        reader = _reader(manifest["task"], parts)
+        engine = load_players(parts, settings, reader, target, device)
+        decider = Decider(settings, engine, Selector(**manifest["selector"]), target)
+        params = {name: manifest["params"][name] for name in (*Settings.model_fields, "random_state")}
+        return Model(reader, decider, manifest["history"], manifest["held_out"]), params
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, RuntimeError) as error:
+        raise damaged(folder, f"{MANIFEST} does not describe its parts") from error
+
+
+def _reader_parts(reader: Reader) -> dict[str, bytes]:
+    lexicon = reader.lexicon
+    tables = {"learned": lexicon.learned, "ngrams": lexicon.ngrams}
+    parts = {"vocabulary.json": json.dumps(lexicon.vocabulary).encode()}
+    if lexicon.pretrained is not None:
+        tables["subwords"] = lexicon.pretrained.table
+        parts["vectors.tokenizer.json"] = lexicon.pretrained.tokenizer.to_str().encode()
+    if reader.tokenizer is not None:
+        parts["encoder.tokenizer.json"] = reader.tokenizer.to_str().encode()
+    halved = {name: np.ascontiguousarray(table, np.float16) for name, table in tables.items()}
+    return parts | {"vectors.safetensors": safetensors.numpy.save(halved)}
+
+
+def _reader(task: str, parts: Mapping[str, bytes]) -> Reader:
+    def tokenizer(part: str) -> Tokenizer:
+        return Tokenizer.from_str(parts[part].decode())
+
+    tables = {name: t.astype(np.float32) for name, t in safetensors.numpy.load(parts["vectors.safetensors"]).items()}
+    pretrained = Subwords(tokenizer("vectors.tokenizer.json"), tables["subwords"]) if "subwords" in tables else None
+    lexicon = Lexicon(json.loads(parts["vocabulary.json"]), tables["learned"], tables["ngrams"], pretrained)
+    return Reader(
+        TASKS[task], lexicon, tokenizer("encoder.tokenizer.json") if "encoder.tokenizer.json" in parts else None
+    )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.random.RandomState):
+        return None
+    return value.item() if isinstance(value, np.generic) else str(value) if isinstance(value, PurePath) else value

@@ -1,0 +1,61 @@
+"""Hand a source to the reader of its layout, and apply the column options that still make sense."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from whyword.errors import InputError
+from whyword.io.layouts.askubuntu import read_askubuntu
+from whyword.io.layouts.beer import read_beer
+from whyword.io.layouts.eraser import read_eraser
+from whyword.io.layouts.semeval import read_semeval
+from whyword.io.tables.columns import Wanted
+from whyword.io.tables.names import listed
+from whyword.io.tables.records import Record
+from whyword.io.tables.source import Source
+
+
+def read_layout(
+    format: str,
+    source: Source,
+    wanted: Wanted,
+    notices: list[str],
+    *,
+    encoding: str | None,
+    aspect: str | int | None,
+    regression: bool,
+    balance: bool,
+    split: str | None,
+    seed: int,
+) -> Iterator[Record]:
+    """The records of a benchmark file."""
+    if (wanted.text, wanted.text_pair, wanted.label) != (None, None, None):
+        raise InputError(f"--format {format} fixes the columns. Leave out --text, --text-pair and --label.")
+    if format == "semeval":
+        records = read_semeval(source, encoding=encoding, notices=notices)
+    elif format == "askubuntu":
+        records = read_askubuntu(source, seed=seed, encoding=encoding, notices=notices)
+    elif format == "eraser":
+        records = read_eraser(source, split=split, labelled=wanted.labelled, pairs=wanted.pairs, notices=notices)
+    else:
+        records = read_beer(
+            source,
+            single=format == "beer-single",
+            aspect=aspect,
+            regression=regression,
+            balance=balance,
+            seed=seed,
+            encoding=encoding,
+            notices=notices,
+        )
+    for record in records:
+        if wanted.pairs is not None and wanted.pairs != (len(record.parts) == 2):
+            kinds = ("single texts", "pairs") if wanted.pairs else ("pairs", "single texts")
+            raise InputError(f"--format {format} gives {kinds[0]} here, but the model needs {kinds[1]}.")
+        if wanted.group is None:
+            yield record
+        elif str(wanted.group) in record.columns:
+            yield replace(record, group=str(record.columns[str(wanted.group)]))
+        else:
+            raise InputError(
+                f"--format {format} has no column {wanted.group!r}. Give --group one of {listed(record.columns)}."
+            )

@@ -1,0 +1,48 @@
+"""SemEval 2010 Task 8: a numbered sentence in quotes, then its relation, then a comment."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from whyword.errors import InputError
+from whyword.io.tables.decoding import read_lines
+from whyword.io.tables.names import listed
+from whyword.io.tables.records import Record
+from whyword.io.tables.source import Source, source_name
+
+_RELATIONS = (
+    *("Cause-Effect", "Component-Whole", "Content-Container", "Entity-Destination", "Entity-Origin"),
+    *("Instrument-Agency", "Member-Collection", "Message-Topic", "Product-Producer"),
+)
+SEMEVAL_LABELS = (*(f"{name}({order})" for name in _RELATIONS for order in ("e1,e2", "e2,e1")), "Other")
+_SENTENCE = re.compile(r'(\d+)\s+"(.*)"')
+_MARKS = ("<e1>", "</e1>", "<e2>", "</e2>")
+
+
+def read_semeval(source: Source, *, encoding: str | None, notices: list[str]) -> Iterator[Record]:
+    """Sentences with their entity marks. The test file without answers gives records without labels."""
+    name, record = source_name(source), None
+    for number, line in enumerate(map(str.strip, read_lines(source, encoding, notices)), 1):
+        where = f"{name}, line {number}"
+        if not line or line.startswith("Comment"):
+            continue
+        if sentence := _SENTENCE.fullmatch(line):
+            if record:
+                yield record
+            if any(sentence[2].count(mark) != 1 for mark in _MARKS):
+                raise InputError(f"{where}: the sentence needs one <e1>..</e1> and one <e2>..</e2>. Add the marks.")
+            record = Record(sentence[2], columns={"id": sentence[1]}, where=where)
+        elif record is None or record.label is not None:
+            raise InputError(
+                f"{where}: expected SemEval's number, tab and sentence in quotes. "
+                "For an ordinary table, leave out --format."
+            )
+        elif (label := line.replace(" ", "")) in SEMEVAL_LABELS:
+            record = replace(record, label=label)
+        else:
+            raise InputError(
+                f"{where}: {listed([line])} is not one of SemEval's 19 labels, such as Cause-Effect(e1,e2) or Other. "
+                "For other labels, use an ordinary table."
+            )
+    if record:
+        yield record

@@ -1,0 +1,98 @@
+"""Join explanations with the user's rows, and write them as JSON Lines or CSV."""
+
+import base64
+import csv
+import datetime
+import json
+import math
+import re
+import tempfile
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
+
+from whyword.io.tables.formulas import protect
+from whyword.io.tables.names import OUTPUT_COLUMNS, plain_name
+from whyword.io.tables.records import Record
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# What JSON leaves bare, but UTF-8 cannot hold, a terminal would obey or str.splitlines would split at.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def output_record(found: dict[str, Any], record: Record) -> dict[str, Any]:
+    """An explanation's record, then the user's label, spans and other columns.
+
+    A user's column that has one of our names is kept with `input_` before it.
+    """
+    joined = dict(found)
+    if record.label is not None:
+        joined["true_label"] = record.label
+    human = {"human_rationale": record.rationale, "human_rationale_pair": record.rationale_pair}
+    for (key, spans), text in zip(human.items(), record.parts, strict=False):
+        if spans is not None:
+            joined[key] = [{"start": start, "end": end, "text": text[start:end]} for start, end in spans]
+    ours = {*OUTPUT_COLUMNS, *found}
+    for name, value in record.columns.items():
+        if plain_name(name) in ours:
+            name = f"input_{name}"
+            while name in record.columns or name in joined:
+                name = f"input_{name}"
+        joined[name] = value
+    return joined
+
+
+def write_jsonl(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
+    """Write one strict JSON object a line. NaN and infinity become null, and dates ISO 8601 text."""
+    for record in records:
+        stream.write(_json(record) + "\n")
+
+
+def write_csv(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
+    """Write CSV for Excel to a UTF-8 stream opened with `newline=""`. Spans and other nested values are JSON.
+
+    Any record may bring a new column, so the rows wait in a temporary file until the header is known.
+    """
+    seen: dict[str, None] = {}
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
+        for record in records:
+            seen.update(dict.fromkeys(record))
+            waiting.write(json.dumps({name: _cell(value) for name, value in record.items()}) + "\n")
+        names = [name for name in OUTPUT_COLUMNS if name in seen] or ["text", "label", "score", "rationale"]
+        names += [name for name in seen if name not in names]
+        if "sig" not in (getattr(stream, "encoding", None) or ""):
+            stream.write("\ufeff")  # without it, Excel reads UTF-8 as Windows-1252
+        writer = csv.writer(stream)
+        writer.writerow(map(_cell, names))
+        waiting.seek(0)
+        for row in map(json.loads, waiting):
+            writer.writerow(row.get(name, "") for name in names)
+
+
+def _cell(value: Any) -> str:
+    value = _plain(value)
+    if isinstance(value, str):
+        return protect(_SURROGATE.sub("\ufffd", value))  # one character for one, so offsets hold
+    return "" if value is None else _json(value)
+
+
+def _json(value: Any) -> str:
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(_plain(value), ensure_ascii=False))
+
+
+def _plain(value: Any) -> Any:
+    """`value` in JSON's types."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if hasattr(value, "tolist") and type(native := value.tolist()) is not type(value):  # NumPy's values
+        return _plain(native)
+    return str(value)

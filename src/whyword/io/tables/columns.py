@@ -1,0 +1,208 @@
+"""Decide which column is the text, which the label, and so on, from the names and the first rows."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from whyword.errors import InputError
+from whyword.io.tables.labels import is_missing
+from whyword.io.tables.names import LABEL_NAMES, TEXT_NAMES, count_words, like_labels, like_texts, listed, plain_name
+from whyword.io.tables.spans import span_items
+
+Column = str | int | None
+_ROLES = ("text", "text_pair", "label", "group", "rationale", "rationale_pair")
+_ID = re.compile(r"(?:.*_)?(?:id|index|idx|uuid|group|split|file|date)|unnamed:_\d+")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the caller said about the columns. A column is a name, or a number from 1."""
+
+    text: Column = None
+    text_pair: Column = None
+    label: Column = None
+    group: Column = None
+    labelled: bool = True
+    pairs: bool | None = None
+
+    @property
+    def named(self) -> list[str]:
+        """The columns that were given, by name or number."""
+        return [str(column) for column in (self.text, self.text_pair, self.label, self.group) if column is not None]
+
+
+class Columns:
+    """The columns of a table. `roles` maps text, text_pair, label, rationale and rationale_pair to their names."""
+
+    def __init__(self, name: str, head: list[dict[str, Any]], wanted: Wanted, notices: list[str]) -> None:
+        self._name, self._wanted, self._notices = name, wanted, notices
+        self._rows = len(head)
+        self._values: dict[str, list[Any]] = {}
+        for row in head:
+            for column, value in row.items():
+                self._values.setdefault(column, []).extend([] if is_missing(value) else [value])
+        self.is_our_output = self._is_our_output()
+        self.roles: dict[str, str] = {}
+        self.group = None if wanted.group is None else self._given(wanted.group, "group")
+        for role in ("text", "text_pair", "label"):
+            if (column := getattr(wanted, role)) is not None and (role != "text_pair" or wanted.pairs is not False):
+                self._assign(role, self._given(column, role))
+        self._find_spans("rationale")
+        self._find_by_name()
+        self._find_by_content()
+        if "text_pair" in self.roles:
+            self._find_spans("rationale_pair")
+        chosen = self.roles | {"group": self.group}
+        used = [f"{role} from {chosen[role]!r}" for role in _ROLES if chosen.get(role) in self._values]
+        if list(self._values) != ["text"]:
+            notices.append(f"Columns: {', '.join(used)}.")
+
+    def late_role(self, column: str) -> str | None:
+        """The role of a key that only some JSON records have, such as "Text" among "text", or a late "label"."""
+        name = plain_name(column)
+        for role, known in self.roles.items():
+            if name == plain_name(known):
+                return role
+        is_label = name == "true_label" or (name == "label" and not self.is_our_output)
+        return "label" if is_label and "label" not in self.roles and column not in self._values else None
+
+    def _is_our_output(self) -> bool:
+        label, score, rationale = map(self._called, ("label", "score", "rationale"))
+        if not (label and score and rationale):
+            return False
+        lists = [span_items(value) for value in self._values[rationale]]
+        return bool(lists) and all(
+            items is not None and all(isinstance(span, dict) and "text" in span for span in items) for items in lists
+        )
+
+    def _called(self, name: str) -> str | None:
+        return name if name in self._values else next((c for c in self._values if plain_name(c) == name), None)
+
+    def _assign(self, role: str, column: str) -> None:
+        if column in self.roles.values():
+            raise InputError(f"The column {column!r} cannot be used twice. Give {_flag(role)} another column.")
+        self.roles[role] = column
+
+    def _given(self, column: str | int, role: str) -> str:
+        given, names = str(column), list(self._values)
+        found = given if given in names else self._called(plain_name(given))
+        if found is None and given.isdecimal():
+            found = self._called(f"column_{given}") or (names[int(given) - 1] if 0 < int(given) <= len(names) else None)
+        if self.is_our_output and role == "label" and found in (None, self._called("label"), self._called("score")):
+            found = self._called("true_label")  # explain moved the user's column there
+            if found is None:
+                raise self._no_truth()
+        if self.is_our_output and found is None:
+            found = self._called(role)
+        if found is None:
+            raise self._choose(f"has no column {given!r}", role)
+        return found
+
+    def _find_spans(self, role: str) -> None:
+        column = self._called(f"human_{role}") or (None if self.is_our_output else self._called(role))
+        if column is None:  # later records may have it
+            self.roles[role] = f"human_{role}" if self.is_our_output else role
+        elif column not in self.roles.values():
+            values = self._values[column]
+            if not values or any(span_items(value) is not None for value in values):
+                self.roles[role] = column
+            else:
+                self._notices.append(f"The column {column!r} holds no [start, end] spans, so it is only passed on.")
+
+    def _find_by_name(self) -> None:
+        labels = ["true_label"] if self.is_our_output else ["true_label", "label"]
+        pairs = [] if self._wanted.pairs is False else ["text_pair"]
+        for role, names in (("text", ["text"]), ("text_pair", pairs), ("label", labels)):
+            column = next((c for c in map(self._called, names) if c and c not in self.roles.values()), None)
+            if column and role not in self.roles:
+                same = [c for c in self._values if plain_name(re.sub(r" \(\d+\)$", "", c)) == plain_name(column)]
+                if sum(len(self._values[c]) for c in same) > self._rows:  # so some row fills two of them
+                    raise self._choose(f"has {len(same)} columns called {column!r}", role)
+                self.roles[role] = column
+
+    def _find_by_content(self) -> None:
+        text_is_guessed = False
+        if "text" not in self.roles:
+            found = self._text_candidates()
+            if self._wanted.pairs and "text_pair" not in self.roles and len(found) == 2:
+                self.roles["text_pair"] = found.pop()
+            if len(found) != 1:
+                raise self._choose("has no one column that is clearly the text", "text")
+            self.roles["text"] = found[0]
+            text_is_guessed = plain_name(found[0]) not in TEXT_NAMES
+        if self._wanted.pairs and "text_pair" not in self.roles:
+            raise self._choose("needs a second text column for pairs", "text_pair")
+        if "label" in self.roles:
+            return
+        if self.is_our_output:
+            if self._wanted.labelled:
+                raise self._no_truth()
+            return
+        free = self._free()
+        found = [column for column in free if plain_name(column) in LABEL_NAMES]
+        if not found and (self._wanted.labelled or text_is_guessed):
+            repeating = [column for column in free if like_labels(self._cells(column))]
+            varied = [column for column in repeating if len(set(self._cells(column))) > 1]
+            found = varied or repeating or (free if self._wanted.labelled and len(free) == 1 else [])
+        if len(found) == 1:
+            self.roles["label"] = found[0]
+        elif self._wanted.labelled and len(self._values) == 1:
+            raise InputError(
+                f"{self._name} has texts but no labels. Add a label column, after a comma, semicolon, tab or |."
+            )
+        elif self._wanted.labelled:
+            raise self._choose("has no one column that is clearly the label", "label")
+
+    def _text_candidates(self) -> list[str]:
+        free = [
+            column
+            for column in self._free()
+            if plain_name(column) not in LABEL_NAMES and all(isinstance(v, str) for v in self._values[column])
+        ]
+        prose = [column for column in free if like_texts(self._cells(column))]
+        named = [column for column in free if plain_name(column) in TEXT_NAMES]
+        if len(prose) > 1:  # labels may be phrases too, but they repeat
+            prose = [column for column in prose if not like_labels(self._cells(column))] or prose
+        if prose or named:
+            return prose or named
+        worded = [c for c in free if sum(count_words(cell) > 0 for cell in self._cells(c)) > len(self._values[c]) / 2]
+        if len(worded) > 1:
+            varied = [column for column in worded if not like_labels(self._cells(column))]
+            return varied or [column for column in worded if min(map(count_words, self._cells(column))) >= 2]
+        return free if len(self._values) == 1 else worded
+
+    def _free(self) -> list[str]:
+        """Columns with no role yet, leaving out ids and those that are nearly empty."""
+        taken = {*self.roles.values(), self.group}
+        fullest = max(map(len, self._values.values()), default=0)
+        return [
+            column
+            for column, values in self._values.items()
+            if column not in taken
+            and not _ID.fullmatch(plain_name(column))
+            and (len(values) > 0.05 * fullest or plain_name(column) in LABEL_NAMES)
+        ]
+
+    def _cells(self, column: str) -> list[str]:
+        return [str(value) for value in self._values[column]]
+
+    def _choose(self, problem: str, role: str) -> InputError:
+        shown = [
+            f"{listed([column])} (such as {listed(values[:1])})" if values else f"{listed([column])} (empty)"
+            for column, values in self._values.items()
+        ]
+        more = f" and {len(shown) - 30} more" if len(shown) > 30 else ""
+        return InputError(
+            f"{self._name} {problem}. Its columns are {', '.join(shown[:30]) or 'missing'}{more}. "
+            f"Name one with {_flag(role)}."
+        )
+
+    def _no_truth(self) -> InputError:
+        return InputError(
+            f"{self._name} is whyword's own output, so its 'label' holds predictions, and it has no 'true_label'. "
+            "Use a labelled file or, if you have checked these labels, rename the column to true_label."
+        )
+
+
+def _flag(role: str) -> str:
+    return "--" + role.replace("_", "-")

@@ -1,0 +1,66 @@
+"""Decide which spellings are one label."""
+
+import math
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from whyword.errors import InputError
+from whyword.io.tables.names import listed
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is null, NaN or blank. The words NA and null are values."""
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def label_key(label: Any) -> str:
+    """A label without case, spacing, Unicode form, a `.0` after a number or a full stop after a word."""
+    key = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+    whole, _, fraction = key.rpartition(".")
+    if whole.lstrip("+-").isdecimal() and fraction and not fraction.strip("0"):
+        return whole
+    return whole if not fraction and len(whole) > 2 and whole[-3:].isalpha() else key
+
+
+def merge_labels(labels: Sequence[Any], notices: list[str]) -> list[Any]:
+    """Give every class its commonest spelling, and all classes one type: bool, int or else str."""
+    if all(type(label) is bool for label in labels):
+        return list(labels)
+    if all(type(label) is int or (type(label) is float and label.is_integer()) for label in labels):
+        if len({type(label) for label in labels}) > 1:
+            notices.append("Read labels such as 1 and 1.0 as one class.")
+        return [int(label) for label in labels]
+    spellings = defaultdict(list)
+    for spelling, _ in Counter(map(str, labels)).most_common():
+        spellings[label_key(spelling)].append(spelling)
+    chosen = {spelling: same[0].strip() for same in spellings.values() for spelling in same}
+    merged = [same for same in spellings.values() if len(same) > 1]
+    notices.extend(f"Read the labels {listed(same)} as one class, {listed([chosen[same[0]]])}." for same in merged[:10])
+    if len(merged) > 10:
+        notices.append(f"Merged the spellings of {len(merged) - 10:,} more classes.")
+    return [chosen[str(label)] for label in labels]
+
+
+def match_labels(labels: Iterable[Any], classes: Iterable[Any]) -> list[Any]:
+    """Each label as the model's class of the same spelling. None stays None, and unknown labels are refused."""
+    known = [label.item() if hasattr(label, "item") else label for label in classes]  # NumPy's scalars as Python's
+    exact = {str(label): label for label in known}
+    loose = {label_key(label): label for label in reversed(known)}
+    if all(isinstance(label, bool) for label in known):
+        loose |= {str(int(label)): label for label in known}
+    matched, unknown = [], Counter[str]()
+    for label in labels:
+        found = None if label is None else exact.get(str(label), loose.get(label_key(label)))
+        if found is None and label is not None:
+            unknown[str(label)] += 1
+        matched.append(found)
+    if unknown:
+        raise InputError(
+            f"The model does not know the labels {listed(unknown)} ({unknown.total():,} of {len(matched):,} rows). "
+            f"Its classes are {listed(known)}. Correct or remove those rows, or check --label."
+        )
+    return matched

@@ -1,0 +1,65 @@
+"""What columns tend to be called, and what their values tend to look like."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+OUTPUT_COLUMNS = (
+    *("text", "text_pair", "label", "score", "rationale", "rationale_pair"),
+    *("true_label", "human_rationale", "human_rationale_pair"),
+)
+TEXT_NAMES = frozenset(
+    {"text", "texts", "sentence", "review", "comment", "message", "body", "content", "document", "tweet", "utterance"}
+    | {"question", "description", "narrative", "feedback", "complaint", "sms", "review_text", "comment_text"}
+)
+LABEL_NAMES = frozenset(
+    {"label", "labels", "true_label", "class", "category", "target", "sentiment", "intent", "polarity", "topic"}
+    | {"rating", "stars", "gold_label", "y"}
+)
+OTHER_NAMES = frozenset({"id", "name", "title", "subject", "note", "notes", "date", "user", "author", "url", "source"})
+
+_NUMBER = re.compile(r"\s*[+-]?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?\s*")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+@lru_cache(maxsize=4096)
+def plain_name(name: str) -> str:
+    """A column's name without the differences of case and spacing that people do not notice."""
+    return "_".join(unicodedata.normalize("NFKC", name).casefold().replace("-", " ").split())
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    """Values for a message: quoted, shortened, and with control characters escaped."""
+    shown = [repr(f"{value[:40]}..." if isinstance(value, str) and len(value) > 43 else value) for value in values]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    """A count with its noun, such as "1 row" or "2,000 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number, with a decimal point or comma."""
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def count_words(cell: str) -> float:
+    """Roughly how many words start a cell. Numbers and dates count for nothing."""
+    start = cell[:200]
+    return sum(any(map(str.isalpha, run)) for run in start.split()) + len(_UNSPACED_SCRIPT.findall(start)) / 2
+
+
+def like_texts(cells: Sequence[str]) -> bool:
+    """Whether a column's filled cells are mostly different phrases."""
+    if not cells:
+        return False
+    words = sum(map(count_words, cells)) / len(cells)
+    return words >= 6 or (words >= 2 and not like_labels(cells)) or (words >= 3 and len(set(cells)) > 1)
+
+
+def like_labels(cells: Sequence[str]) -> bool:
+    """Whether a column's filled cells are a few short values that repeat."""
+    distinct = {cell.strip().casefold() for cell in cells}
+    return 0 < len(distinct) <= 0.7 * len(cells) and sum(map(count_words, distinct)) < 6 * len(distinct)

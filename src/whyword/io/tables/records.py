@@ -1,0 +1,62 @@
+"""What reading a file gives."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+Spans = list[tuple[int, int]]
+Row = tuple[str, dict[str, Any]]
+"""Where a row stands in its file, and its values by column name."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """One input row. `columns` holds the user's other columns, and `where` is a place such as "a.csv, line 7"."""
+
+    text: str | tuple[str, str]
+    label: Any = None
+    rationale: Spans | None = None
+    rationale_pair: Spans | None = None
+    group: str | None = None
+    columns: dict[str, Any] = field(default_factory=dict)
+    where: str = ""
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The one text, or the two of a pair."""
+        return (self.text,) if isinstance(self.text, str) else self.text
+
+
+class RecordStream:
+    """Records in file order, read once, as they are asked for.
+
+    `notices` says how the file was understood. It is filled on opening, and what only a later row shows is added then.
+    """
+
+    def __init__(self, records: Iterable[Record], notices: list[str]) -> None:
+        self._records = iter(records)
+        self.notices = notices
+
+    def __iter__(self) -> Iterator[Record]:
+        return self
+
+    def __next__(self) -> Record:
+        return next(self._records)
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """A whole file in memory. Every list has one entry per record."""
+
+    texts: list[Any]
+    labels: list[Any]
+    groups: list[str] | None
+    rationales: list[Spans | None]
+    records: list[Record]
+    notices: list[str]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __repr__(self) -> str:
+        return f"Table({len(self):,} rows, notices={self.notices})"

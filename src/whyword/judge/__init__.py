@@ -1,0 +1,1 @@
+"""Metrics, and the checks that say when not to trust a model."""

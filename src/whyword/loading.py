@@ -1,0 +1,17 @@
+"""Open a saved model."""
+
+from pathlib import Path
+
+from whyword.classifier import RationaleClassifier
+from whyword.game.targets import Classes
+from whyword.io.folder import load_model
+from whyword.regressor import RationaleRegressor
+
+
+def load(folder: str | Path, *, device: str = "cpu") -> RationaleClassifier | RationaleRegressor:
+    """The fitted estimator that was saved in `folder`. Nothing is downloaded, and no code in the folder is run."""
+    model, params = load_model(Path(folder), device)
+    kind = RationaleClassifier if isinstance(model.decider.target, Classes) else RationaleRegressor
+    estimator = kind(**params, device=device)
+    estimator.model_, estimator.fitted_params_ = model, params
+    return estimator

@@ -1,0 +1,94 @@
+"""Every training setting, checked once and with its preset filled in."""
+
+from numbers import Integral, Real
+from pathlib import PurePath
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from whyword.errors import InputError
+
+DEFAULT_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
+RECURRENT = ("lstm", "gru")  # The paper's architecture: a whole-text encoder for each player.
+
+PRESETS: dict[str | None, dict[str, Any]] = {
+    None: {},
+    "paper": {
+        "encoder": "lstm",
+        "hidden": 400,
+        "selection": "independent",
+        "reward": "accuracy",
+        "pieces": 4,
+        "corpus_vectors": False,
+        "steps": 40_000,
+        "batch_size": 40,
+        "learning_rate": 1e-3,
+        "policy_rate": 1e-4,
+    },
+}
+
+
+class Settings(BaseModel):
+    """docs/settings.md says what each one means."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    keep: int | float = 0.2
+    max_words: int | None = Field(None, ge=1, le=10**9)
+    pieces: int | None = Field(None, ge=1, le=10**9)
+    adversary: bool = True
+    introspect: bool = True
+    class_weight: Literal["balanced"] | None = "balanced"
+    vectors: str = DEFAULT_VECTORS
+    encoder: str = "builtin"
+    preset: Literal["paper"] | None = None
+    supervise: bool | Literal["start"] = False
+    selection: Literal["exact", "independent", "random"] = "exact"
+    reward: Literal["likelihood", "accuracy", "authors"] = "likelihood"
+    corpus_vectors: bool = True
+    hidden: int | None = Field(None, ge=2, le=4096, multiple_of=2)
+    steps: int | None = Field(None, ge=2)
+    batch_size: int = Field(32, ge=2)
+    learning_rate: float = Field(3e-3, gt=0)
+    policy_rate: float | None = Field(None, gt=0)
+
+    @classmethod
+    def resolve(cls, **given: Any) -> "Settings":
+        """None leaves a setting to the preset; anything else overrides it."""
+        if given.get("preset") not in tuple(PRESETS):
+            raise InputError(f"preset must be 'paper' or None, not {given['preset']!r}.")
+        explicit = {name: _plain(value) for name, value in given.items() if value is not None or name == "class_weight"}
+        try:
+            return cls(**PRESETS[given.get("preset")] | explicit)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = f"{first['loc'][0]}={first['input']!r}: " if first["loc"] else ""
+            raise InputError(f"{where}{first['msg'].removeprefix('Value error, ')}.") from None
+
+    @field_validator("keep", mode="before")
+    @classmethod
+    def _check_keep(cls, keep: Any) -> int | float:
+        if isinstance(keep, Integral) and not isinstance(keep, bool) and int(keep) >= 1:
+            return int(keep)
+        if isinstance(keep, Real) and not isinstance(keep, bool) and 0 < float(keep) <= 1:
+            return float(keep)
+        raise ValueError("give a share above 0 and up to 1.0, such as 0.2, or a whole number of words, such as 8")
+
+    @model_validator(mode="after")
+    def _check_reward(self) -> "Settings":
+        if self.reward == "authors" and self.selection == "exact":
+            raise ValueError("reward='authors' includes size penalties, so it needs selection='independent'")
+        return self
+
+    @property
+    def recurrent(self) -> bool:
+        return self.encoder in RECURRENT
+
+    @property
+    def pretrained_encoder(self) -> bool:
+        return self.encoder != "builtin" and not self.recurrent
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else str(value) if isinstance(value, PurePath) else value

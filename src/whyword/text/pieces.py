@@ -1,0 +1,33 @@
+"""A Hugging Face encoder's view of words: each word's subword ids, whatever stands around it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from whyword.arrays import Ints, bounds_of
+from whyword.text.tokens import bare
+
+
+@dataclass(frozen=True)
+class WordPieces:
+    ids: Ints  # subword ids of all words, end to end
+    bounds: Ints  # [words + 1]
+    opening: list[int]  # the ids that frame a window, such as [CLS] and [SEP]
+    closing: list[int]
+
+
+def word_pieces(tokenizer: Tokenizer, words: list[str]) -> WordPieces:
+    """Every word gets at least one subword. The space before it is what byte-level tokenizers expect."""
+    tokenizer.encode_special_tokens = True  # A literal "[SEP]" is text. Saving forgets this switch.
+    encodings = tokenizer.encode_batch_fast([f" {bare(word)}" for word in words], add_special_tokens=False)
+    stand_in = tokenizer.encode(" ?", add_special_tokens=False).ids or [0]
+    found = [encoding.ids or stand_in for encoding in encodings]
+    frame = tokenizer.encode("a")
+    inside = np.flatnonzero(np.array(frame.special_tokens_mask) == 0)
+    return WordPieces(
+        np.array([piece for pieces in found for piece in pieces], np.int64),
+        bounds_of(np.array([len(pieces) for pieces in found], np.int64)),
+        frame.ids[: inside[0]],
+        frame.ids[inside[-1] + 1 :],
+    )

@@ -1,0 +1,23 @@
+"""The finer units that carry vectors: a word is a bag of case-folded tokens."""
+
+import re
+import unicodedata
+
+import regex
+
+_TOKEN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)*|\X")
+_APOSTROPHES = re.compile("[`’´]")
+_IGNORED = re.compile("</?e[12]>|[\ud800-\udfff]")
+
+
+def bare(word: str) -> str:
+    """`word` without entity marks, which reach the players as distances, and without lone surrogates."""
+    return _IGNORED.sub("", word)
+
+
+def tokens_of(word: str) -> list[str]:
+    """ "Don’t!" gives ["don't", "!"]."""
+    if word.isascii() and word.isalnum():
+        return [word.lower()]
+    folded = unicodedata.normalize("NFKC", _APOSTROPHES.sub("'", bare(word))).casefold()
+    return _TOKEN.findall(folded)

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from whyword import InputError
+from whyword.settings import DEFAULT_VECTORS
+from whyword.text.corpus import unit
+from whyword.text.lexicon import Lexicon
+from whyword.text.words import split_words
+
+
+@pytest.fixture(scope="module")
+def words(reviews):
+    return split_words(reviews[0])
+
+
+def nearest(lexicon, word, candidates):
+    vectors = unit(lexicon.vectors([word, *candidates]))
+    return candidates[int((vectors[1:] @ vectors[0]).argmax())]
+
+
+def test_corpus_vectors_know_context_spelling_case_and_punctuation(words):
+    lexicon = Lexicon.fit(words, source="corpus", corpus=True, seed=0)
+    assert nearest(lexicon, "rude", ["stale", "surly", "floors"]) == "surly"
+    assert nearest(lexicon, "receptionists", ["buffet", "receptionist", "noisy"]) == "receptionist"
+    assert nearest(lexicon, '"RUDE!!"', ["surly", "rude", "careless"]) == "rude"
+
+
+def test_pretrained_vectors_place_a_word_that_training_never_saw(words):
+    lexicon = Lexicon.fit(words, source=DEFAULT_VECTORS, corpus=True, seed=0)
+    assert not {"filthy", "supper"} & set(lexicon.vocabulary)
+    assert nearest(lexicon, "filthy", ["dirty", "kind", "train", "dinner"]) == "dirty"
+    assert nearest(lexicon, "supper", ["dirty", "kind", "train", "dinner"]) == "dinner"
+
+
+@pytest.mark.parametrize("header", ["", "4 3\n"], ids=["glove", "word2vec"])
+def test_vector_files_are_read(words, tmp_path, header):
+    (tmp_path / "v.txt").write_text(f"{header}rude 1 0 0\nBoorish 0.9 0.1 0\nkind 0 1 0\n. . . 0 0 1\n")
+    lexicon = Lexicon.fit(words, source=str(tmp_path / "v.txt"), corpus=False, seed=0)
+    assert lexicon.width == 3
+    assert nearest(lexicon, "boorish", ["kind", "rude"]) == "rude"
+    assert np.array_equal(lexicon.vectors(["absent"]), np.zeros((1, 3)))
+
+
+@pytest.mark.parametrize("content", [b"rude 1 0 0\nkind 1\n", b"\x80\x81binary", b"", b"rude nan 0 0\n"])
+def test_a_bad_vector_file_is_named(words, tmp_path, content):
+    (tmp_path / "v.txt").write_bytes(content)
+    with pytest.raises(InputError, match="not a GloVe or word2vec text file"):
+        Lexicon.fit(words, source=str(tmp_path / "v.txt"), corpus=True, seed=0)
+
+
+def test_a_failed_download_names_the_way_round_it(words, monkeypatch):
+    def fail(*_, **__):
+        raise ConnectionError("no route to host")
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", fail)
+    with pytest.raises(InputError, match=r"download failed \(no route to host\).*--vectors corpus"):
+        Lexicon.fit(words, source="someone/some-model", corpus=True, seed=0)
