@@ -81,3 +81,26 @@ def python():
         return subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium, the one on PATH."""
+    from shutil import which
+
+    api = pytest.importorskip("playwright.sync_api", reason="needs playwright to drive a browser")
+    program = which("chromium") or which("chromium-browser") or which("google-chrome")
+    if program is None:
+        pytest.skip("needs chromium on PATH")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh tab. An error that a script does not catch fails the test."""
+    tab, errors = browser.new_page(viewport={"width": 1200, "height": 900}), []
+    tab.on("pageerror", lambda error: errors.append(error))
+    yield tab
+    tab.close()
+    assert not errors

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Option
 
@@ -16,13 +17,33 @@ if TYPE_CHECKING:
     from whyword.io.tables import Record
     from whyword.model import Model
 
-Writer = Callable[[Iterable[dict[str, Any]], IO[str]], None]
+_NAMES = "jsonl, csv, html or eraser"
+
+
+class Writer(NamedTuple):
+    write: Callable[..., None]  # (output records, text stream)
+    suffixes: tuple[str, ...] = ()  # of the files for which it is the default
+    with_model: bool = False  # `write` also takes `model=`
+    with_scores: bool = False  # the records also hold `probabilities` and `word_scores`
+
+
+def _writers() -> dict[str, Writer]:
+    from whyword.io.layouts.eraser_predictions import write_eraser
+    from whyword.io.output import write_csv, write_jsonl
+
+    return {
+        "jsonl": Writer(write_jsonl, ("", ".jsonl", ".ndjson")),
+        "csv": Writer(write_csv, (".csv",)),
+        "eraser": Writer(write_eraser, with_scores=True),
+    }
 
 
 def explain(
     model: options.ModelFolder,
     data: options.Data,
-    out: Annotated[Path | None, Option(metavar="FILE", help="A .jsonl or .csv file. Default: stdout.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="A .jsonl, .csv or .html file. Default: stdout.")] = None,
+    as_: Annotated[str | None, Option("--as", metavar="NAME", help=f"{_NAMES}. Default: by --out's suffix.")] = None,
+    scores: Annotated[bool, Option("--scores", help="Add every class's probability and every word's score.")] = False,
     text: options.Text = None,
     text_pair: options.TextPair = None,
     label: options.Label = None,
@@ -40,7 +61,7 @@ def explain(
     from whyword.io.output import output_record
     from whyword.io.tables import open_table
 
-    write = _writer(out)
+    writer = _writer(as_, out)
     if out is not None:
         check_output(out, inputs=[data])
     loaded, _ = load_model(model, device)
@@ -48,21 +69,25 @@ def explain(
     say(*stream.notices)
     said = len(stream.notices)
 
-    explained = _explained(loaded, stream)
-    records = (output_record(found.to_dict(), record) for found, record in explained)
+    write = partial(writer.write, model=loaded) if writer.with_model else writer.write
+    explained = _explained(loaded, stream, scores or writer.with_scores)
+    records = (output_record(found.to_dict() | extra, record) for found, extra, record in explained)
     if out is not None:
         with atomic_file(out) as file:
             write(records, file)
         say(f"Wrote {out}.")
-    elif sys.stdout.isatty():
-        show(found for found, _ in explained)
+    elif sys.stdout.isatty() and as_ is None and not scores:
+        show(found for found, _, _ in explained)
     else:
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write(records, sys.stdout)
     say(*stream.notices[said:])
 
 
-def _explained(model: "Model", records: Iterable["Record"]) -> Iterator[tuple[Explanation, "Record"]]:
+def _explained(
+    model: "Model", records: Iterable["Record"], scores: bool
+) -> Iterator[tuple[Explanation, dict[str, Any], "Record"]]:
+    from whyword.judge.soft_scores import soft_scores
     from whyword.model import chunks
 
     def size(record: "Record") -> int:
@@ -71,14 +96,19 @@ def _explained(model: "Model", records: Iterable["Record"]) -> Iterator[tuple[Ex
     for chunk in chunks((record, size(record)) for record in records):
         for record in chunk:
             options.check_record(model, record)
-        yield from zip(model.explain([record.text for record in chunk])[0], chunk, strict=True)
+        rows = [record.text for record in chunk]
+        found, values = model.explain(rows)
+        yield from zip(found, soft_scores(model, rows, values) if scores else [{}] * len(rows), chunk, strict=True)
 
 
-def _writer(out: Path | None) -> Writer:
-    from whyword.io.output import write_csv, write_jsonl
-
-    writers: dict[str, Writer] = {"": write_jsonl, ".jsonl": write_jsonl, ".ndjson": write_jsonl, ".csv": write_csv}
+def _writer(name: str | None, out: Path | None) -> Writer:
+    writers = _writers()
+    if name is not None:
+        if name.lower() not in writers:
+            raise InputError(f"--as {name} is not an output format. Choose one of {', '.join(writers)}.")
+        return writers[name.lower()]
     suffix = "" if out is None else out.suffix.lower()
-    if suffix not in writers:
-        raise InputError(f"Cannot write a {suffix} file. End the name of --out in .jsonl or .csv.")
-    return writers[suffix]
+    for writer in writers.values():
+        if suffix in writer.suffixes:
+            return writer
+    raise InputError(f"Cannot write a {suffix} file. End the name of --out in .jsonl, .csv or .html, or use --as.")
