@@ -1,9 +1,9 @@
 """What the classifier and the regressor share: their settings, training, explaining and saving."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -15,6 +15,7 @@ from whyword.arrays import Floats
 from whyword.dataset import prepare
 from whyword.errors import InputError
 from whyword.explanation import Explanation
+from whyword.extras import require
 from whyword.io.folder import save_model
 from whyword.model import Model
 from whyword.settings import DEFAULT_VECTORS, Settings
@@ -108,6 +109,7 @@ class RationaleEstimator(BaseEstimator):
         for notice in data.notices:
             log.warning(notice)
 
+        require("Training", "torch")
         from whyword.fitting import fit_model
 
         self.model_, interrupted = fit_model(
@@ -119,8 +121,16 @@ class RationaleEstimator(BaseEstimator):
             raise TrainingInterrupted
         return self
 
-    def explain(self, texts: Any) -> list[Explanation]:
-        """Each text's decision, with the quotes that it was made from."""
+    @overload
+    def explain(self, texts: Mapping[str, Any]) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
+    @overload
+    def explain(self, texts: Any) -> list[Explanation]: ...
+    def explain(self, texts: Any) -> list[Explanation] | dict[str, Any]:
+        """Each text's decision, with its quotes. A batch of columns, as from `datasets.map`, gives columns."""
+        if isinstance(texts, Mapping):
+            from whyword.deploy.columns import explain_batch
+
+            return explain_batch(self._model(), texts)
         return self._model().explain(checks.as_rows(texts))[0]
 
     def verify(self, rationales: Any) -> Floats:
@@ -146,6 +156,12 @@ class RationaleEstimator(BaseEstimator):
     def save(self, folder: str | Path) -> None:
         """Write a self-contained folder, atomically. Only a whyword model is ever replaced."""
         save_model(self._model(), self.fitted_params_, Path(folder))
+
+    def export(self, folder: str | Path) -> None:
+        """Write a folder that `load` runs on ONNX Runtime, without torch."""
+        from whyword.deploy.export import export_model
+
+        export_model(self._model(), self.fitted_params_, Path(folder))
 
     @property
     def held_out_(self) -> dict[str, Any]:

@@ -9,8 +9,11 @@ from whyword.regressor import RationaleRegressor
 
 
 def load(folder: str | Path, *, device: str = "cpu") -> RationaleClassifier | RationaleRegressor:
-    """The fitted estimator that was saved in `folder`. Nothing is downloaded, and no code in the folder is run."""
-    model, params = load_model(Path(folder), device)
+    """The fitted estimator that was saved or exported to `folder`. No code in the folder is run.
+
+    Nothing is downloaded unless `folder` is written as hf://OWNER/NAME or hf://OWNER/NAME@REVISION.
+    """
+    model, params = load_model(folder, device)
     kind = RationaleClassifier if isinstance(model.decider.target, Classes) else RationaleRegressor
     estimator = kind(**params, device=device)
     estimator.model_, estimator.fitted_params_ = model, params

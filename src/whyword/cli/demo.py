@@ -8,12 +8,14 @@ from typing import Annotated
 from typer import Option
 
 from whyword.cli.console import results, say
+from whyword.extras import require
 
 
 def demo(
     out: Annotated[Path, Option(metavar="FOLDER", help="Where the sample and its model go.")] = Path("whyword-demo"),
 ) -> None:
     """Train on a small synthetic sample, with no download, and show the result."""
+    require("Training", "torch")
     from whyword import RationaleClassifier
     from whyword.cli.training_run import train_and_save
     from whyword.io.atomic import atomic_file

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from whyword.io.tables import Record
     from whyword.model import Model
 
-_NAMES = "jsonl, csv, html or eraser"
+_NAMES = "jsonl, csv, html, eraser, label-studio, prodigy or displacy"
 
 
 class Writer(NamedTuple):
@@ -30,11 +30,17 @@ class Writer(NamedTuple):
 def _writers() -> dict[str, Writer]:
     from whyword.io.layouts.eraser_predictions import write_eraser
     from whyword.io.output import write_csv, write_jsonl
+    from whyword.io.spans.displacy import write_displacy
+    from whyword.io.spans.label_studio import write_label_studio
+    from whyword.io.spans.prodigy import write_prodigy
 
     return {
         "jsonl": Writer(write_jsonl, ("", ".jsonl", ".ndjson")),
         "csv": Writer(write_csv, (".csv",)),
         "eraser": Writer(write_eraser, with_scores=True),
+        "label-studio": Writer(write_label_studio),
+        "prodigy": Writer(write_prodigy),
+        "displacy": Writer(write_displacy),
     }
 
 

@@ -1,13 +1,19 @@
 """`whyword train`: its options, and the files that it reads."""
 
+import tempfile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from whyword.cli import options
-from whyword.cli.console import say
+from whyword.cli.console import notices, say
+from whyword.deploy.workers import launched, worker_group
 from whyword.errors import InputError
+from whyword.extras import require
+
+if TYPE_CHECKING:
+    from whyword.estimator import RationaleEstimator
 
 
 def train(
@@ -58,26 +64,46 @@ def train(
     given = {name: arguments[name] for name in Settings.model_fields if arguments[name] is not None}
     given |= {"keep": _size(keep), "class_weight": None if class_weight.lower() == "none" else class_weight}
     Settings.resolve(**given)
-    check_destination(out)
+    leads = launched().leads
+    if leads:
+        check_destination(out)
 
     reading = options.reading_options(arguments) | {"regression": regression}
     table = read_table(data, **reading, balance=balance, seed=max(seed, 0))
-    say(*table.notices)
+    if leads:
+        say(*table.notices)
     extras: dict[str, Any] = {"groups": table.groups, "rationales": options.human_spans(table) if supervise else None}
     if dev is not None:
         reading |= {"group": None, "split": None if split is None else "val"}
         held = read_table(dev, **reading, pairs=len(table.records[0].parts) == 2)
-        say(*held.notices)
+        if leads:
+            say(*held.notices)
         extras["dev"] = (
             held.texts,
             held.labels if regression else match_labels(held.labels, dict.fromkeys(table.labels)),
         )
 
+    require("Training", "torch")
     from whyword import RationaleClassifier, RationaleRegressor
     from whyword.cli.training_run import train_and_save
 
-    estimator = (RationaleRegressor if regression else RationaleClassifier)(**given, device=device, random_state=seed)
-    train_and_save(estimator, table.texts, table.labels, out, resume=resume, **extras)
+    kind = RationaleRegressor if regression else RationaleClassifier
+    with worker_group(device) as worker:
+        estimator = kind(**given, device=worker.device, random_state=seed)
+        if leads:
+            train_and_save(estimator, table.texts, table.labels, out, resume=resume, **extras)
+        else:
+            _follow(estimator, table.texts, table.labels, extras)
+
+
+def _follow(estimator: "RationaleEstimator", texts: list[Any], labels: list[Any], extras: dict[str, Any]) -> None:
+    """Train beside the leader, in silence. Naming a checkpoint makes `fit` wait for the leader's; none is written."""
+    notices.quiet = True
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            estimator.fit(texts, labels, checkpoint=Path(empty, "checkpoint"), **extras)
+    finally:
+        notices.quiet = False
 
 
 def _size(keep: str) -> int | float:

@@ -11,6 +11,7 @@ from typing import Any
 import typer
 
 from whyword.cli.console import results, say, show, training_progress
+from whyword.deploy.workers import launched
 from whyword.errors import InputError
 from whyword.estimator import RationaleEstimator, TrainingInterrupted
 from whyword.game.targets import Classes
@@ -42,7 +43,7 @@ def train_and_save(
             try:
                 estimator.fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
             except ForeignCheckpoint:
-                if resume:
+                if resume or launched().size > 1:  # The other workers are already past the start.
                     raise
                 say("Starting afresh: the unfinished run for this folder had other data or settings.")
                 checkpoint.unlink()

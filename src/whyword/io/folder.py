@@ -10,11 +10,14 @@ import numpy as np
 import safetensors.numpy
 from tokenizers import Tokenizer
 
+from whyword.deploy.runtime import WEIGHTS, OnnxEngine
 from whyword.errors import InputError
-from whyword.game.decider import Decider
+from whyword.extras import require
+from whyword.game.decider import Decider, Engine
 from whyword.game.selection import Selector
 from whyword.game.targets import Classes, Numbers, Target
 from whyword.io.card import model_card
+from whyword.io.hub import locate
 from whyword.io.store import MANIFEST, damaged, read_folder, write_folder
 from whyword.model import Model
 from whyword.reading import Reader
@@ -26,8 +29,6 @@ from whyword.text.pretrained import Subwords
 
 def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
     """`params` are the estimator's, as they were when it was fitted."""
-    from whyword.io.weights import weight_parts
-
     reader, decider = model.reader, model.decider
     manifest = {
         "task": reader.task.name,
@@ -38,19 +39,18 @@ def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
         "held_out": model.held_out,
         "history": model.history,
     }
-    write_folder(folder, manifest, _reader_parts(reader) | weight_parts(decider.engine), model_card(model))
+    write_folder(folder, manifest, _reader_parts(reader) | _engine_parts(decider.engine), model_card(model))
 
 
-def load_model(folder: Path, device: str) -> tuple[Model, dict[str, Any]]:
-    """The model, and its estimator's parameters."""
+def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
+    """The model, and its estimator's parameters. `source` is a folder or hf://OWNER/NAME."""
+    folder = locate(source)
     manifest, parts = read_folder(folder)
     try:
-        from whyword.io.weights import load_players
-
         settings = Settings(**manifest["settings"])
         target: Target = (Classes if "classes" in manifest["target"] else Numbers)(**manifest["target"])
         reader = _reader(manifest["task"], parts)
-        engine = load_players(parts, settings, reader, target, device)
+        engine = _engine(parts, settings, reader, target, device)
         decider = Decider(settings, engine, Selector(**manifest["selector"]), target)
         params = {name: manifest["params"][name] for name in (*Settings.model_fields, "random_state")}
         return Model(reader, decider, manifest["history"], manifest["held_out"]), params
@@ -58,6 +58,25 @@ def load_model(folder: Path, device: str) -> tuple[Model, dict[str, Any]]:
         raise
     except (LookupError, TypeError, ValueError, RuntimeError) as error:
         raise damaged(folder, f"{MANIFEST} does not describe its parts") from error
+
+
+def _engine_parts(engine: Engine) -> dict[str, bytes]:
+    if isinstance(engine, OnnxEngine):
+        return engine.parts
+    from whyword.io.weights import weight_parts
+
+    return weight_parts(engine)
+
+
+def _engine(parts: Mapping[str, bytes], settings: Settings, reader: Reader, target: Target, device: str) -> Engine:
+    if WEIGHTS in parts:
+        if device != "cpu":
+            raise InputError(f"An exported model runs on the CPU. For device {device!r}, use the model it came from.")
+        return OnnxEngine(parts)
+    require("A model that has not been through `whyword export`", "torch")
+    from whyword.io.weights import load_players
+
+    return load_players(parts, settings, reader, target, device)
 
 
 def _reader_parts(reader: Reader) -> dict[str, bytes]:

@@ -1,0 +1,22 @@
+"""`whyword export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from whyword.cli import options
+from whyword.cli.console import say
+
+
+def export(
+    model: options.ModelFolder,
+    out: Annotated[Path, Option(metavar="FOLDER", help="The folder to write. It is used like any MODEL.")],
+) -> None:
+    """Write a copy of a model that runs on ONNX Runtime, without torch."""
+    from whyword.deploy.export import check_export_destination, export_model
+    from whyword.io.folder import load_model
+
+    check_export_destination(out)
+    export_model(*load_model(model, "cpu"), out)
+    say(f"Exported the model to {out}.")

@@ -1,0 +1,116 @@
+"""Explain a data set of any size with Ray Data."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from unittest import mock
+
+import pyarrow as pa
+
+from whyword.deploy.columns import Roles, explain_table
+from whyword.errors import InputError
+from whyword.extras import require
+from whyword.io.tables.columns import Column, Columns, Wanted
+from whyword.model import Model
+
+if TYPE_CHECKING:
+    from ray.data import Dataset
+
+    from whyword.estimator import RationaleEstimator
+
+BATCH_ROWS = 1024
+_PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # The second means loopback.
+
+
+class _Explainer:
+    """Ray builds one in each worker, which fetches the model once."""
+
+    def __init__(self, stored: list[Any], roles: Roles) -> None:
+        import ray
+
+        self.model: Model = ray.get(stored[0])
+        self.roles = roles
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        return explain_table(self.model, table, self.roles)
+
+
+def explain_dataset(
+    estimator: "RationaleEstimator",
+    dataset: "Dataset",
+    *,
+    workers: int | None = None,
+    text: Column = None,
+    text_pair: Column = None,
+    label: Column = None,
+) -> "Dataset":
+    """A lazy data set of the records that `whyword explain` writes, in input order.
+
+    Each of `workers` takes one CPU; by default their number follows the load. The model travels through Ray's object
+    store, so no other machine needs its folder.
+    """
+    import ray
+
+    model = estimator.model_
+    head = dataset.take(100)
+    if not head:
+        raise InputError("The data set has no rows.")
+    if workers is not None and not 1 <= workers <= (cpus := ray.cluster_resources().get("CPU", 0)):
+        raise InputError(f"The cluster has {cpus:.0f} CPUs, so it cannot run {workers} workers.")
+    wanted = Wanted(text, text_pair, label, labelled=False, pairs=model.reader.task.parts == 2)
+    explained = dataset.map_batches(
+        _Explainer,  # type: ignore[arg-type]
+        fn_constructor_args=([ray.put(model)], Columns("The data set", head, wanted, []).roles),
+        batch_size=BATCH_ROWS,
+        batch_format="pyarrow",
+        compute=ray.data.ActorPoolStrategy(size=workers),
+        num_cpus=0.75,  # The rest of a CPU is left to reading and writing, which would otherwise starve.
+    )
+    explained.context.execution_options.preserve_order = True
+    return explained
+
+
+def explain_parquet(estimator: "RationaleEstimator", data: Path, out: Path, **options: Any) -> None:
+    """From a Parquet file or folder to a new folder, which appears whole or not at all. Ray must be running."""
+    import ray
+
+    staging = out.resolve().with_name(f".{out.name[:40]}.{secrets.token_hex(4)}.tmp")
+    try:
+        staging.mkdir(parents=True)
+        dataset = ray.data.read_parquet(str(data.resolve()), num_cpus=0.25)
+        explain_dataset(estimator, dataset, **options).write_parquet(str(staging), ray_remote_args={"num_cpus": 0.25})
+        staging.rename(out)
+    except (ray.exceptions.RayError, pa.ArrowException, ValueError) as error:
+        raise InputError(f"Cannot explain {data}: {_cause(error)}") from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+@contextmanager
+def connected(address: str | None, workers: int | None) -> Iterator[None]:
+    """Join the cluster at `address`, or start one on this machine that listens on loopback and reports nothing."""
+    with mock.patch.dict(os.environ, _PRIVATE if address is None else {}):
+        require("Explaining on a cluster", "ray", "pandas")  # Ray reads the variables as it is imported.
+        import ray
+
+        quiet: dict[str, Any] = {"logging_level": "error", "log_to_driver": False}
+        if address is None:
+            # The dashboard's process asks cloud metadata services about this machine, even with the dashboard and
+            # usage reporting off. Ray has no switch for that, and Ray Data does not need the process.
+            with mock.patch("ray._private.node.Node.start_api_server"):
+                ray.init("local", num_cpus=workers, include_dashboard=False, **quiet)
+        else:
+            ray.init(address, **quiet)
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+def _cause(error: BaseException) -> str:
+    """Ray wraps a worker's error in its traceback, which ends with the message."""
+    return str(error).strip().split("\n")[-1].removeprefix("whyword.errors.InputError: ")[:600]

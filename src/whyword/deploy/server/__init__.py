@@ -1,0 +1,1 @@
+"""A model behind HTTP. docs/serve.md describes the routes and the limits."""

@@ -1,0 +1,103 @@
+"""The routes."""
+
+import json
+from collections.abc import Callable
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+import anyio
+import jinja2
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.security import HTTPBearer
+
+from whyword import checks
+from whyword.deploy.server import schemas
+from whyword.deploy.server.guard import Guard
+from whyword.errors import InputError
+from whyword.game.targets import Classes
+from whyword.model import Model
+
+_POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+_NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)  # Errors hold input.
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    413: {"model": schemas.Refusal, "description": "Too many bytes or texts"},
+    422: {"model": schemas.Refusal, "description": "The request cannot be used"},
+}
+
+
+def create_app(model: Model, *, token: str | None, max_texts: int, max_bytes: int) -> FastAPI:
+    app = FastAPI(
+        title="whyword",
+        version=version("whyword"),
+        description=f"A request holds at most {max_texts:,} texts and {max_bytes:,} bytes.",
+        docs_url=None,  # These two pages load their scripts from other hosts.
+        redoc_url=None,
+        telemetry=_NO_TELEMETRY,
+    )
+    app.add_middleware(Guard, token=token, max_bytes=max_bytes)
+    app.add_exception_handler(InputError, lambda _, error: _json({"detail": str(error)}, 422))
+    app.add_exception_handler(RequestValidationError, _malformed)
+    _add_page(app, model, needs_token=token is not None)
+    shared: dict[str, Any] = {"responses": _REFUSALS, "dependencies": [Depends(HTTPBearer())] if token else []}
+    turn = anyio.CapacityLimiter(1)  # The engine uses all cores for one request, and memory stays bounded.
+
+    async def answer(work: Callable[[Model, list[Any]], list[dict[str, Any]]], rows: list[Any]) -> Response:
+        if len(rows) > max_texts:
+            raise HTTPException(413, f"The request has {len(rows):,} texts; the limit is {max_texts:,}.")
+        return await anyio.to_thread.run_sync(lambda: _json(work(model, rows)), limiter=turn)
+
+    @app.post("/explain", response_model=list[schemas.Record], **shared)
+    async def explain(request: schemas.Texts) -> Response:
+        """Each text's decision, with the quotes that it was made from."""
+        return await answer(_explain, request.texts)
+
+    @app.post("/verify", response_model=list[schemas.Verified], **shared)
+    async def verify(request: schemas.Rationales) -> Response:
+        """The decisions again, from quotes alone."""
+        return await answer(_verify, request.rationales)
+
+    @app.get("/health")
+    async def health() -> schemas.Health:
+        """Answers at once, however busy the model is."""
+        return schemas.Health(status="ok", task=model.reader.task.name, max_texts=max_texts, max_bytes=max_bytes)
+
+    return app
+
+
+def _explain(model: Model, texts: list[Any]) -> list[dict[str, Any]]:
+    return [found.to_dict() for found in model.explain(checks.as_rows(texts))[0]]
+
+
+def _verify(model: Model, rationales: list[Any]) -> list[dict[str, Any]]:
+    target, values = model.decider.target, model.verify(rationales)
+    records = [{"label": label, "score": score} for label, score in zip(*target.decode(values), strict=True)]
+    if isinstance(target, Classes):
+        for record, row in zip(records, values.tolist(), strict=True):
+            record["probabilities"] = dict(zip(target.classes, row, strict=True))
+    return records
+
+
+def _add_page(app: FastAPI, model: Model, *, needs_token: bool) -> None:
+    template, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.html", "page.js"))
+    page = jinja2.Template(template, autoescape=True).render(task=model.reader.task.name, needs_token=needs_token)
+
+    @app.get("/", include_in_schema=False)
+    async def front() -> Response:
+        return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
+
+    @app.get("/page.js", include_in_schema=False)
+    async def front_script() -> Response:
+        return Response(script, media_type="text/javascript")
+
+
+def _malformed(request: Request, _: Exception) -> Response:
+    key = "rationales" if request.url.path.endswith("/verify") else "texts"
+    return _json({"detail": f'Send valid JSON such as {{"{key}": [...]}}, with Content-Type: application/json.'}, 422)
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    """In ASCII, as a text may hold half of a surrogate pair, which UTF-8 cannot."""
+    return Response(json.dumps(content), status, media_type="application/json")

@@ -1,0 +1,56 @@
+"""The shapes of requests and answers, as OpenAPI shows them."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+Label = str | bool | int | float
+
+
+class Texts(BaseModel):
+    texts: list[Any] = Field(
+        description="Strings or, for a model of pairs, [text, text_pair] lists.",
+        examples=[["The bed was damp. Our host was really kind."]],
+        json_schema_extra={"items": {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}},
+    )
+
+
+class Rationales(BaseModel):
+    rationales: list[Any] = Field(
+        description="For each row, a list of quotes or the record from /explain. Its full text is not looked at.",
+        examples=[[["really kind."]]],
+    )
+
+
+class Span(BaseModel):
+    start: int = Field(description="In Unicode code points, not UTF-16 units.")
+    end: int = Field(description="Exclusive.")
+    text: str
+    distances: tuple[int, int] | None = Field(None, description="In a relation, words to each entity.")
+
+
+class Decision(BaseModel):
+    label: Label
+    score: float | None = Field(description="The label's probability. Null when the label is a predicted number.")
+
+
+class Record(Decision):
+    text: str
+    rationale: list[Span]
+    text_pair: str | None = None
+    rationale_pair: list[Span] | None = None
+
+
+class Verified(Decision):
+    probabilities: dict[str, float] | None = Field(None, description="By class. A regressor has none.")
+
+
+class Health(BaseModel):
+    status: str
+    task: str = Field(description="text, relation or pair.")
+    max_texts: int
+    max_bytes: int
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,1 @@
+"""Explanations in the formats of annotation tools. Each writer takes the records of `explain` and a stream."""
