@@ -14,7 +14,7 @@ from whyword import checks
 from whyword.arrays import Floats
 from whyword.dataset import prepare
 from whyword.errors import InputError
-from whyword.explanation import Explanation
+from whyword.explanation import Explanations
 from whyword.extras import require
 from whyword.io.folder import save_model
 from whyword.model import Model
@@ -124,14 +124,14 @@ class RationaleEstimator(BaseEstimator):
     @overload
     def explain(self, texts: Mapping[str, Any]) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
     @overload
-    def explain(self, texts: Any) -> list[Explanation]: ...
-    def explain(self, texts: Any) -> list[Explanation] | dict[str, Any]:
+    def explain(self, texts: Any) -> Explanations: ...
+    def explain(self, texts: Any) -> Explanations | dict[str, Any]:
         """Each text's decision, with its quotes. A batch of columns, as from `datasets.map`, gives columns."""
         if isinstance(texts, Mapping):
             from whyword.deploy.columns import explain_batch
 
             return explain_batch(self._model(), texts)
-        return self._model().explain(checks.as_rows(texts))[0]
+        return Explanations(self._model().explain(checks.as_rows(texts))[0])
 
     def verify(self, rationales: Any) -> Floats:
         """`predict_proba`, or a regressor's `predict`, from quotes alone: lists of strings, explanations or records."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsIndex, overload
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,3 +52,28 @@ class Explanation:
 
         pair = spans("rationale_pair") if "rationale_pair" in record else None
         return cls(record["text"], record["label"], record["score"], spans("rationale"), record.get("text_pair"), pair)
+
+    def _repr_html_(self) -> str:
+        return Explanations([self])._repr_html_()
+
+
+class Explanations(list[Explanation]):
+    """A list that displays itself in Jupyter, as its slices do."""
+
+    def to_html(self) -> str:
+        """The report of these texts, as one self-contained page."""
+        from whyword.report.page import report_page
+
+        return report_page(found.to_dict() for found in self)
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Explanation: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Explanations": ...
+    def __getitem__(self, index: SupportsIndex | slice) -> "Explanation | Explanations":
+        return Explanations(super().__getitem__(index)) if isinstance(index, slice) else super().__getitem__(index)
+
+    def _repr_html_(self) -> str:
+        from whyword.report.notebook import explanations_html
+
+        return explanations_html(self)

@@ -33,10 +33,12 @@ def _writers() -> dict[str, Writer]:
     from whyword.io.spans.displacy import write_displacy
     from whyword.io.spans.label_studio import write_label_studio
     from whyword.io.spans.prodigy import write_prodigy
+    from whyword.report.page import write_html
 
     return {
         "jsonl": Writer(write_jsonl, ("", ".jsonl", ".ndjson")),
         "csv": Writer(write_csv, (".csv",)),
+        "html": Writer(write_html, (".html", ".htm"), with_model=True),
         "eraser": Writer(write_eraser, with_scores=True),
         "label-studio": Writer(write_label_studio),
         "prodigy": Writer(write_prodigy),

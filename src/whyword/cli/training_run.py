@@ -17,7 +17,8 @@ from whyword.estimator import RationaleEstimator, TrainingInterrupted
 from whyword.game.targets import Classes
 from whyword.io.checkpoint import ForeignCheckpoint
 from whyword.io.store import MANIFEST, is_model
-from whyword.report.terminal import figure_table
+from whyword.judge.auditing import audit
+from whyword.report.terminal import figure_table, verdict_view
 
 EXAMPLES = 4
 _INTERRUPTED = 130
@@ -58,11 +59,28 @@ def train_and_save(
         say("Interrupted before there was a model to save.")
         raise typer.Exit(_INTERRUPTED) from None
     with _without_interrupts():
-        estimator.save(out)
+        try:
+            held, held_labels, groups = _held_out(estimator, texts, labels, extras)
+            checks = audit(estimator, held, held_labels, groups=groups, quick=True)
+            estimator.held_out_["checks"] = checks.figures()
+        finally:
+            estimator.save(out)
         checkpoint.unlink(missing_ok=True)
     say(f"Saved the model to {out}.")
-    held = extras["dev"][0] if "dev" in extras else [texts[row] for row in estimator.held_out_rows_]
     _summarise(estimator, held)
+    results.print()
+    results.print(verdict_view(checks, title="Quick checks"), soft_wrap=False)
+    results.print("For every check and a report, run `whyword audit` on other labelled rows.", style="dim")
+
+
+def _held_out(
+    estimator: RationaleEstimator, texts: list[Any], labels: list[Any], extras: dict[str, Any]
+) -> tuple[Any, ...]:
+    """Their texts, labels and groups."""
+    if "dev" in extras:
+        return *extras["dev"], None
+    columns = texts, labels, extras.get("groups")
+    return tuple(column and [column[row] for row in estimator.held_out_rows_] for column in columns)
 
 
 def _summarise(estimator: RationaleEstimator, held: list[Any]) -> None:

@@ -11,11 +11,13 @@ from whyword.errors import InputError
 from whyword.game.decider import Role
 from whyword.game.examples import UNMARKED
 from whyword.game.targets import Classes
-from whyword.judge import metrics
+from whyword.judge import eraser, metrics
 from whyword.model import Model
 from whyword.reading import HumanSpans
 
+AOPC_CHARACTERS = 500_000  # AOPC explains each text ten more times, so a larger file is sampled.
 _COMPLEMENT_VIEWS: dict[str, Role] = {"complement": "probe", "adversary": "adversary"}
+_ERASURES = ("comprehensiveness", "sufficiency")
 _RELEVANT = {"1", "true", "yes", "duplicate", "similar", "same", "match", "relevant", "positive"}
 
 
@@ -30,7 +32,7 @@ def evaluate(model: Model, texts: Any, labels: Any, *, rationales: Any = None, g
         checks.check_known(labels, target.classes)
     queries = None if groups is None else checks.as_column(groups, "groups", len(rows))
     spans = checks.as_spans([None] * len(rows) if rationales is None else rationales, rows, task)
-    seen = _observe(model, rows, [side for row in spans for side in row])
+    seen, marked = _observe(model, rows, [side for row in spans for side in row])
 
     values = target.values(seen["rationale"])
     figures: dict[str, Any] = {"rows": len(rows)}
@@ -64,13 +66,28 @@ def evaluate(model: Model, texts: Any, labels: Any, *, rationales: Any = None, g
     }
     if (marks == 1).any():
         figures |= metrics.overlap_scores(kept[marks != UNMARKED], marks[marks != UNMARKED] == 1)
+    if marked:
+        figures |= eraser.agreement_scores(marked)
+    if isinstance(target, Classes):
+        figures |= dict(zip(_ERASURES, seen["erasure"].mean(axis=0).tolist(), strict=True)) | _aopc(model, rows, values)
     return figures
 
 
-def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> dict[str, Array]:
-    """Each view's outputs by row, and by word what was kept and what people marked."""
+def _aopc(model: Model, rows: list[Any], values: Array) -> dict[str, Any]:
+    characters = sum(len(text) for row in rows for text in model.reader.task.texts(row))
+    count = max(1, len(rows) * AOPC_CHARACTERS // max(characters, 1))
+    chosen = np.random.default_rng(0).permutation(len(rows))[:count]
+    reading = model.reader.rows([rows[row] for row in chosen])
+    drops = eraser.aopc_drops(model, reading, model.decider.propose(reading.batch).scores, values[chosen])
+    figures = {f"aopc_{name}": drop for name, drop in zip(_ERASURES, drops.mean(axis=0).tolist(), strict=True)}
+    return figures | {"aopc_rows": len(chosen)}
+
+
+def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[dict[str, Array], list[eraser.Marked]]:
+    """Each view's outputs by row, and by word what was kept and what people marked. Then the marked texts."""
     decider = model.decider
     seen: defaultdict[str, list[Array]] = defaultdict(list)
+    marked: list[eraser.Marked] = []
     done = 0
     for reading in model.readings(rows):
         batch = reading.batch
@@ -84,11 +101,16 @@ def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> dict[str
         if decider.settings.introspect:
             flipped = decider.choose(batch, flip=True)
             seen["flipped"].append(model.decide(reading, flipped, reading.spans(flipped)))
+        if isinstance(decider.target, Classes):
+            values = decider.target.values(seen["rationale"][-1])
+            seen["erasure"].append(eraser.erasure_drops(model, reading, mask, values))
         seen["kept"].append(mask[batch.real])
         seen["pieces"].append(batch.count(batch.piece_starts(mask)))
-        seen["marks"].append(reading.marks(spans[done : done + len(reading.texts)])[batch.real])
+        human = spans[done : done + len(reading.texts)]
+        seen["marks"].append(reading.marks(human)[batch.real])
+        marked += eraser.marked_texts(reading, mask, proposal.scores, human)
         done += len(reading.texts)
-    return {name: np.concatenate(parts) for name, parts in seen.items()}
+    return {name: np.concatenate(parts) for name, parts in seen.items()}, marked
 
 
 def _relevant_class(target: Classes) -> int:

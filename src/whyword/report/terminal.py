@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
 from whyword.explanation import Explanation, Span
 
+if TYPE_CHECKING:
+    from whyword.judge.result import Audit
+
 QUOTE_STYLE = "bold underline black on yellow"
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_PLAIN_NUMBERS = ("words", "pieces", "mse", "mae", "r2")
+_VERDICT_STYLES = {"sound": "bold cyan", "suspect": "bold yellow", "degenerate": "bold red", None: "bold"}
+_PLAIN_NUMBERS = ("words", "pieces", "mse", "mae", "r2", "p_value")
 
 
 def visible(text: object) -> str:
@@ -43,6 +48,41 @@ def figure_table(figures: Mapping[str, Any]) -> Table:
         elif value is not None:
             table.add_row(name, f"{value:.4g}" if name.endswith(_PLAIN_NUMBERS) else f"{value:.1%}")
     return table
+
+
+def verdict_view(audit: "Audit", *, title: str = "Verdict") -> Text:
+    view = Text.assemble((f"{title}: {audit.verdict or 'no verdict'}. ", _VERDICT_STYLES[audit.verdict]), audit.summary)
+    for reason in audit.reasons:
+        view.append(f"\n- {reason.reason} ").append(reason.advice, "italic")
+    for note in audit.notes:
+        view.append(f"\n{note}", "dim")
+    return view
+
+
+def audit_view(audit: "Audit") -> Group:
+    """The findings, the top phrases and, where the eye ends up, the verdict."""
+    table = Table(box=None, pad_edge=False)
+    table.add_column()
+    for title in ("figure", "95% interval", "random"):
+        table.add_column(title, justify="right", no_wrap=True)
+    for key, finding in audit.findings.items():
+        shown = [figure(value, key) for value in finding.interval or ()]
+        random = "" if finding.random is None else figure(finding.random, key)
+        said = Text.assemble((finding.question, "bold"), "\n", finding.sentence)
+        table.add_row(said, figure(finding.value, key), " to ".join(shown), random)
+    lines = [
+        Text.assemble((visible(name), "bold"), ": ", ", ".join(visible(phrase) for phrase, _ in phrases))
+        for name, phrases in audit.top_phrases.items()
+        if phrases
+    ]
+    return Group(table, *(["", Text("Top phrases", "bold"), *lines] if lines else []), "", verdict_view(audit))
+
+
+def figure(value: float | None, key: str = "") -> str:
+    """A finding's figure. Most are fractions."""
+    if value is None:
+        return "n/a"
+    return f"{value:.1f}" if key in ("words", "pieces") else f"{round(100 * value)}%"
 
 
 def _marked(text: str, spans: Sequence[Span], brackets: bool, context: int | None) -> Text:

@@ -1,0 +1,1 @@
+"""Does the audit tell degenerate models from healthy ones? docs/audit.md has the result."""

@@ -1,0 +1,65 @@
+"""`whyword audit`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from whyword.cli import options
+from whyword.cli.console import results, say
+from whyword.errors import InputError
+from whyword.report.terminal import audit_view
+
+FAILED = 3  # 1 and 2 are errors.
+_PASSING = {"suspect": ("sound",), "degenerate": ("sound", "suspect")}
+
+
+def audit(
+    model: options.ModelFolder,
+    data: options.Data,
+    as_json: options.Json = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Also write the report, as a .html file.")] = None,
+    fail_on: Annotated[
+        str | None,
+        Option(metavar="VERDICT", help=f"suspect or degenerate: exit with {FAILED} on that, worse, or no verdict."),
+    ] = None,
+    text: options.Text = None,
+    text_pair: options.TextPair = None,
+    label: options.Label = None,
+    group: Annotated[str | None, Option(metavar="COLUMN", help="Rows that share it are not independent.")] = None,
+    seed: Annotated[int, Option(help="For the random comparisons and the bootstrap.")] = 0,
+    device: options.Device = "cpu",
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    format: options.Format = None,
+    aspect: options.Aspect = None,
+    split: options.Split = None,
+) -> None:
+    """Check whether a model's quotes can be trusted, on labelled rows that it was not trained on."""
+    reading = options.reading_options(locals())
+    from whyword.io.atomic import atomic_file, check_output
+    from whyword.io.folder import load_model
+    from whyword.judge import auditing
+
+    if fail_on is not None and fail_on not in _PASSING:
+        raise InputError(f"--fail-on takes suspect or degenerate, not {fail_on}.")
+    if out is not None:
+        check_output(out, inputs=[data])
+        if out.suffix.lower() not in (".html", ".htm"):
+            raise InputError("The report is a web page: end the name of --out in .html. For figures, use --json.")
+    loaded, _ = load_model(model, device)
+    table, labels = options.read_for(loaded, data, reading)
+    spans = options.human_spans(table)
+    found = auditing.audit(loaded, table.texts, labels, groups=table.groups, rationales=spans, random_state=seed)
+    if out is not None:
+        with atomic_file(out) as file:
+            file.write(found.to_html())
+        say(f"Wrote {out}.")
+    if as_json:
+        print(json.dumps(found.to_dict(), indent=1))
+    else:
+        results.print(audit_view(found), soft_wrap=False)
+    if fail_on is not None and found.verdict not in _PASSING[fail_on]:
+        raise typer.Exit(FAILED)

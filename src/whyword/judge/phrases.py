@@ -1,0 +1,85 @@
+"""The phrases that a model quotes for one decision more than for the others."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from whyword.explanation import Explanation
+from whyword.judge.terms import term_of
+from whyword.text.words import NO_BREAK, split_words
+
+TOP = 6
+_LONGEST = 3
+_BANDS = 4
+
+Phrase = tuple[str, ...]
+
+
+def decision_names(explanations: Sequence[Explanation], labels: Sequence[Any] = ()) -> dict[Any, str]:
+    """What each decision and each of `labels` is called, in order. Numbers fall into bands of about equal size."""
+    values = [found.label for found in explanations]
+    everything = dict.fromkeys([*values, *labels])
+    if not explanations or explanations[0].score is not None:
+        return {value: str(value) for value in sorted(everything, key=lambda value: (isinstance(value, str), value))}
+    edges = np.unique([float(f"{edge:.3g}") for edge in np.quantile(values, np.arange(1, _BANDS) / _BANDS)])
+    inner = [f"{low:g} to {high:g}" for low, high in pairwise(edges)]
+    bands = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} and over"]
+    return {value: bands[edges.searchsorted(value, "right")] for value in sorted(everything)}
+
+
+def top_phrases(explanations: Sequence[Explanation], names: dict[Any, str]) -> dict[str, list[tuple[str, int]]]:
+    """For each decision, phrases of up to three words with the number of rows in which they were quoted for it."""
+    counts: defaultdict[str, Counter[Phrase]] = defaultdict(Counter)
+    rows = Counter(names[found.label] for found in explanations)
+    overall: Counter[Phrase] = Counter()
+    for found, phrases in zip(explanations, _quoted(explanations), strict=True):
+        counts[names[found.label]].update(phrases)
+        overall.update(phrases)
+
+    def best(name: str) -> list[tuple[str, int]]:
+        def weight(phrase: Phrase, count: int) -> float:
+            elsewhere = (overall[phrase] - count + 0.5) / (len(explanations) - rows[name] + 0.5)
+            lift = count / rows[name] / elsewhere if len(rows) > 1 else 2
+            return math.sqrt(count) * math.log(lift) * len(phrase) ** 0.25
+
+        ranked = sorted((-weight(*item), *item) for item in counts[name].items() if item[1] > 1)
+        chosen: dict[Phrase, int] = {}
+        for against, phrase, count in ranked:
+            if against >= 0 or len(chosen) == TOP:
+                break
+            if not any(_repeats(phrase, other) for other in chosen):
+                chosen[phrase] = count
+        return [("".join(phrase).strip(), count) for phrase, count in sorted(chosen.items(), key=lambda item: -item[1])]
+
+    return {name: best(name) for name in dict.fromkeys(names.values()) if name in rows}
+
+
+def _quoted(explanations: Sequence[Explanation]) -> Iterator[list[Phrase]]:
+    """Each row's distinct phrases. None crosses a clause, and a word ends in a space where its text has one."""
+    quotes = [[span.text for span in (*found.rationale, *(found.rationale_pair or ()))] for found in explanations]
+    words = split_words([quote for own in quotes for quote in own])
+    terms = [term_of(word) or word for word in words.types]
+    joined = np.append(words.ends[:-1] == words.starts[1:], False)[: len(words.ids)] & (words.breaks == NO_BREAK)
+    spaced = np.ones(len(terms), bool)
+    spaced[words.ids[joined | np.roll(joined, 1)]] = False
+    spelled = [terms[word] + " " * int(spaced[word]) for word in words.ids.tolist()]
+    stops = (words.breaks > NO_BREAK).tolist()
+    bounds = pairwise(words.bounds.tolist())
+    for own in quotes:
+        found: dict[Phrase, None] = {}
+        for start, end in [next(bounds) for _ in own]:
+            for first in range(start, end):
+                for last in range(first, min(first + _LONGEST, end)):
+                    found[tuple(spelled[first : last + 1])] = None
+                    if stops[last]:
+                        break
+        yield list(found)
+
+
+def _repeats(one: Phrase, other: Phrase) -> bool:
+    """Whether one holds the other, or they share two words."""
+    return len(set(one) & set(other)) >= min(len(set(one)), len(set(other)), 2)
