@@ -49,7 +49,7 @@ class Settings(BaseModel):
     corpus_vectors: bool = True
     hidden: int | None = Field(None, ge=2, le=4096, multiple_of=2)
     steps: int | None = Field(None, ge=2)
-    batch_size: int = Field(32, ge=2)
+    batch_size: int | None = Field(None, ge=2)
     learning_rate: float = Field(3e-3, gt=0)
     policy_rate: float | None = Field(None, gt=0)
 

@@ -46,10 +46,16 @@ class Schedule:
     @classmethod
     def plan(cls, settings: Settings, batch: Batch, outputs: int) -> "Schedule":
         """More classes need more passes over the data, and more rows need fewer."""
-        rows = int(np.clip(STEP_WORDS // batch.row_sizes.mean(), 2, settings.batch_size))
+        rows = int(
+            np.clip(
+                STEP_WORDS // batch.row_sizes.mean(),
+                2,
+                settings.batch_size or (32 if outputs <= 4 or settings.pretrained_encoder else 64),
+            )
+        )
         rows = min(rows, max(4, len(batch) // 8), len(batch))
         epoch = len(batch) / rows
-        passes = 3 * math.log2(max(outputs, 2)) ** 0.9 * min(1, 250 / epoch) ** 0.3
+        passes = 4 * math.log2(max(outputs, 2)) ** 0.7 * min(1, 250 / epoch) ** 0.3
         if settings.pretrained_encoder:
             passes = min(passes, 3)
         steps = settings.steps or int(max(passes * epoch, min(300, 25 * epoch)))

@@ -22,6 +22,7 @@ from whyword.settings import Settings
 FLIPPED_SHARE = 0.25  # Rows whose generator is told the runner-up label, so that obeying it blindly never pays.
 TOPIC_DECAY = 0.001
 MARKS_WEIGHT = 2.0
+DOUBT = 0.03  # Marks are not taken as certain, or the scores would saturate and the reward could not move them.
 
 
 class Game:
@@ -69,7 +70,7 @@ class Game:
         scores = generated.scores
         if generated.topic is not None:  # These scores are standardised: put the bar where the marked share passes it.
             scores = 2 * (scores - scores.detach().quantile(1 - inside[known].mean()))
-        loss = functional.binary_cross_entropy_with_logits(scores[known], inside[known])
+        loss = functional.binary_cross_entropy_with_logits(scores[known], inside[known].clamp(DOUBT, 1 - DOUBT))
         if generated.topic is not None:
             loss = loss + functional.mse_loss(generated.topic[known], inside[known])
         if predictor_too:
@@ -92,7 +93,9 @@ class Game:
 
     def _topic_loss(self, generated: Generated, batch: Batch) -> Tensor:
         """Ridge regression of the gate's own selection."""
-        assert generated.gate is not None and generated.topic is not None and isinstance(self.players, SharedPlayers)
+        assert isinstance(self.players, SharedPlayers)
+        assert generated.gate is not None
+        assert generated.topic is not None
         gate = generated.gate.detach().cpu().numpy()
         chosen = self._tensor(self.selector.calibrated(gate, batch, halvings=8).select(gate, batch)).float()
         return functional.mse_loss(generated.topic, chosen) + TOPIC_DECAY * self.players.topic.square().sum()

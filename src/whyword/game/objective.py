@@ -9,13 +9,14 @@ from whyword.game.batch import Batch
 from whyword.settings import Settings
 
 MARGIN = 0.3  # h
+HARD_MARGIN = 0.5  # h where the losses are 0 or 1
 GAP_WEIGHT = 1.0  # lambda_g
 SIZE_WEIGHT = 1.0  # lambda_s and lambda_c, for penalties that are divided by the text's length
 
 
-def gap_loss(predictor: Tensor, complement: Tensor) -> Tensor:
+def gap_loss(predictor: Tensor, complement: Tensor, margin: float) -> Tensor:
     """Eq. 9."""
-    return (predictor - complement + MARGIN).clamp(min=0)
+    return (predictor - complement + margin).clamp(min=0)
 
 
 def size_losses(mask: Mask, batch: Batch, settings: Settings) -> Floats:
@@ -37,7 +38,9 @@ def generator_cost(
     elif settings.reward == "authors":
         cost = 0.1 * predictor + 1.2 * (predictor - complement)
     else:
-        cost = predictor + GAP_WEIGHT * gap_loss(predictor, complement)
+        cost = predictor + GAP_WEIGHT * gap_loss(
+            predictor, complement, MARGIN if settings.reward == "likelihood" else HARD_MARGIN
+        )
     if settings.selection == "independent":
         cost = cost + SIZE_WEIGHT * torch.from_numpy(size_losses(mask, batch, settings)).to(cost)
     return cost

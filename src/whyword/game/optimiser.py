@@ -19,20 +19,21 @@ class Optimiser:
         self.players, self.team, self.steps = players, team, steps
         self.averaged = copy.deepcopy(players).eval().requires_grad_(False)
         policy = set(players.policy_parameters())
-        rates: dict[float, list[nn.Parameter]] = {}
+        groups: dict[tuple[float, float], list[nn.Parameter]] = {}  # by rate in the warm-up, and in the game
         for name, parameter in players.named_parameters():
             rate = settings.learning_rate * (TRANSFORMER_RATE if ".network." in name else 1)
+            in_game = settings.policy_rate if settings.policy_rate and parameter in policy else rate
             if parameter.requires_grad:
-                rates.setdefault(settings.policy_rate or rate if parameter in policy else rate, []).append(parameter)
-        self.adam = torch.optim.Adam([{"params": group, "lr": rate} for rate, group in rates.items()], fused=True)
-        self._rates = list(rates)
+                groups.setdefault((rate, in_game), []).append(parameter)
+        self.adam = torch.optim.Adam([{"params": group} for group in groups.values()], fused=True)
+        self._rates = list(groups)
         self._ramp = 0.06 * steps if settings.pretrained_encoder else 1
         self._forgetting = 1.0 if settings.recurrent else min(1.0, 10 / steps)
 
-    def step(self, loss: Tensor, number: int, *, only: str = "") -> None:
+    def step(self, loss: Tensor, number: int, *, warm: bool = False, only: str = "") -> None:
         """`number` counts from 0. `only` names the one part of the players whose average should move."""
-        for group, rate in zip(self.adam.param_groups, self._rates, strict=True):
-            group["lr"] = rate * min(1, (number + 1) / self._ramp)
+        for group, (warm_rate, game_rate) in zip(self.adam.param_groups, self._rates, strict=True):
+            group["lr"] = (warm_rate if warm else game_rate) * min(1, (number + 1) / self._ramp)
         self.adam.zero_grad()
         loss.backward()
         learning = [parameter for parameter in self.players.parameters() if parameter.grad is not None]

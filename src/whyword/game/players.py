@@ -139,6 +139,8 @@ class SharedPlayers(Players):
         self.place = nn.Parameter(torch.zeros(2, _PLACES))  # for the gate, and for the topic model
         self.label_gate = nn.Parameter(torch.zeros(self.outputs, encoder.width)) if settings.introspect else None
         self.gate_spread, self.topic_spread = Spread(), Spread()
+        self.topic_weight: Tensor
+        self.register_buffer("topic_weight", torch.tensor(1.0))
 
     def generate(self, inputs: Inputs) -> Generated:
         states, gate, outputs = self._read(inputs)
@@ -148,7 +150,7 @@ class SharedPlayers(Players):
             gate = gate + self.introspection * torch.tanh((gather(told, inputs["text"]) * states.detach()).sum(dim=1))
         by_word = gather(inputs["vectors"] @ self.topic, inputs["ids"])
         topic = 0.3 * group_mean(by_word, inputs["clause"], inputs["clause_sizes"], 0.75) + self._place(inputs, 1)
-        scores = (gate + self.topic_spread(topic.detach())) / 1.75
+        scores = (gate + self.topic_weight * self.topic_spread(topic.detach())) / (1 + 0.75 * self.topic_weight)
         return Generated(outputs, self._localise(scores, inputs), self._localise(gate, inputs), topic)
 
     def classify(self, inputs: Inputs) -> Tensor:

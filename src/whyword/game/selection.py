@@ -11,7 +11,8 @@ from whyword.game.search import MAX_CELLS, UNLIMITED, best_masks
 from whyword.settings import Settings
 
 _CUT_BY_BREAK = np.array([1.0, 0.4, 0.0])  # A quote would rather end where a clause or a sentence does.
-_WORDS, _CUT_COSTS, _PIECE_COSTS = (4, 7, 14), (0.1, 0.7, 0.7), (0.0, 2.0, 5.0)  # by mean rationale size
+_CUT_COST = 0.1, 0.7  # for keywords, and for phrases
+_WORDS, _PIECE_COSTS = (5, 7, 14), (0.0, 2.0, 5.0)  # by mean rationale size
 _EVERYTHING = -1e4
 # Repeated sentences tie exactly, and rounding, which varies with the batch, must not be what separates them.
 _TIE_BREAK = 2e-3 * np.random.default_rng(0).random(4099)
@@ -32,9 +33,16 @@ class Selector:
         plain = cls(settings.keep, settings.max_words, None if settings.selection == "independent" else settings.pieces)
         if settings.selection != "exact":
             return plain
-        words = plain.budget(batch) / len(batch.sizes)
-        cut_cost, piece_cost = (float(np.interp(words, _WORDS, costs)) for costs in (_CUT_COSTS, _PIECE_COSTS))
+        piece_cost = float(np.interp(plain.mean_words(batch), _WORDS, _PIECE_COSTS))
+        cut_cost = float(np.interp(plain.phrasing(batch), (0, 1), _CUT_COST))
         return replace(plain, cut_cost=cut_cost, piece_cost=piece_cost)
+
+    def mean_words(self, batch: Batch) -> float:
+        return min(self.budget(batch) / len(batch.sizes), self.max_words or np.inf)
+
+    def phrasing(self, batch: Batch) -> float:
+        """0 where rationales only have room for keywords, rising to 1 where they hold a whole phrase."""
+        return float(np.interp(self.mean_words(batch), _WORDS[:2], (0, 1)))
 
     def budget(self, batch: Batch) -> float:
         """How many words `keep` allows in the whole batch."""

@@ -15,7 +15,7 @@ from whyword.game.decider import Decider, view
 from whyword.game.examples import Examples, Schedule
 from whyword.game.game import Game
 from whyword.game.optimiser import Optimiser
-from whyword.game.players import Players
+from whyword.game.players import Players, SharedPlayers
 from whyword.game.policies import IndependentPolicy
 from whyword.game.referee import Verdict, judge
 from whyword.game.selection import Selector
@@ -23,6 +23,7 @@ from whyword.game.targets import Target
 from whyword.game.team import Team
 from whyword.settings import Settings
 
+TIE = 0.003  # Held-out losses this close are equal, and the later checkpoint wins.
 PROBE_WORDS = 500_000
 
 
@@ -72,6 +73,8 @@ class Training:
         self.seed, self.team, self.progress = seed, team, progress
         self.schedule = Schedule.plan(settings, train.batch, target.width)
         self.selector = Selector.for_data(settings, train.batch)
+        if isinstance(players, SharedPlayers):  # A topic belongs to a clause, so it cannot rank keywords.
+            players.topic_weight.fill_(self.selector.phrasing(train.batch))
         self.game = Game(players.train(), settings, self.selector, target, team)
         self.optimiser = Optimiser(players, settings, team, self.schedule.steps)
         self.standing = Standing()
@@ -108,7 +111,7 @@ class Training:
                 loss = loss + self.game.imitate(self.train.take(drawn), predictor_too=starting)
             if not torch.isfinite(loss):
                 raise InputError("Training diverged. Lower learning_rate.")
-            self.optimiser.step(loss, step)
+            self.optimiser.step(loss, step, warm=warm)
             self._report("warming up" if warm else "playing", step + 1)
 
     def _judge_round(self, number: int) -> None:
@@ -116,7 +119,9 @@ class Training:
         standing, averaged = self.standing, self.optimiser.averaged
         self.team.average(buffer for name, buffer in averaged.named_buffers() if name.endswith("moments"))
         warm, first = number < self.schedule.warm_rounds, standing.best_round < self.schedule.warm_rounds
-        to_beat = math.inf if first else standing.history[standing.best_round]["loss"]
+        to_beat = (
+            math.inf if first else min(entry["loss"] for entry in standing.history[self.schedule.warm_rounds :]) + TIE
+        )
         verdict = self._verdict(-math.inf if warm else to_beat)
         entry = {"step": (number + 1) * self.schedule.round_steps, "stage": "warm-up" if warm else "game"}
         entry |= {"loss": verdict.loss, **verdict.figures}

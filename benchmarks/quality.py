@@ -1,0 +1,100 @@
+"""Accuracy and word F1 on the test rows: python -m benchmarks.quality TABLE --data FOLDER"""
+
+from argparse import Namespace
+from typing import Any
+
+from benchmarks.runs import arguments, mean, print_table, seeded, spread
+from benchmarks.sets import KEEP
+
+VARIANTS: dict[str, dict[str, Any]] = {
+    "neither": {"adversary": False, "introspect": False},
+    "adversary": {"introspect": False},
+    "introspection": {"adversary": False},
+    "both": {},
+}
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def main_table(options: Namespace, *, own_keep: bool = True) -> None:
+    def row(name: str) -> list[object]:
+        found = seeded(name, {"keep": KEEP[name]} if own_keep else {}, options)
+        return [
+            name,
+            found[0]["settings"]["keep"],
+            mean(found, "share", scale=1, digits=3),
+            spread(found, "balanced_accuracy"),
+            spread(found, "f1"),
+            f"{max(result['dev_flip_drop'] for result in found):.3f}",
+            mean(found, "cpu_seconds", scale=1, digits=0),
+            f"{max(result['peak_mb'] for result in found):.0f}",
+        ]
+
+    header = ["Set", "keep", "Share", "Balanced accuracy", "Word F1", "Worst dev flip_drop", "CPU seconds", "Peak MB"]
+    print_table(header, map(row, options.sets or KEEP))
+
+
+def ablation(options: Namespace) -> None:
+    def row(name: str, variant: str) -> list[object]:
+        found = seeded(name, {"keep": KEEP[name]} | VARIANTS[variant], options)
+        means = (mean(found, figure) for figure in ("balanced_accuracy", "complement_accuracy", "precision", "recall"))
+        return [name, variant, *means, spread(found, "f1")]
+
+    header = ["Set", "Players", "Balanced accuracy", "Complement accuracy", "Precision", "Recall", "Word F1"]
+    sets = options.sets or ["restaurants-service", "aspects", "mixed"]
+    print_table(header, (row(name, variant) for name in sets for variant in VARIANTS))
+
+
+def curve(options: Namespace) -> None:
+    def row(name: str, rows: int) -> list[object]:
+        found = seeded(name, {"keep": KEEP[name]}, options, rows=rows)
+        return [name, rows, spread(found, "balanced_accuracy"), spread(found, "f1")]
+
+    sets = options.sets or ["restaurants-service", "aspects"]
+    print_table(
+        ["Set", "Rows", "Balanced accuracy", "Word F1"], (row(s, n) for s in sets for n in (100, 300, 1000, 3000))
+    )
+
+
+def supervision(options: Namespace) -> None:
+    def row(name: str, marked: int) -> list[object]:
+        settings = {"keep": KEEP[name]} | ({"supervise": True} if marked else {})
+        found = seeded(name, settings, options, marked=marked or None)
+        return [name, marked, spread(found, "balanced_accuracy"), spread(found, "f1")]
+
+    sets = options.sets or ["tweets", "movies"]
+    print_table(["Set", "Marked rows", "Balanced accuracy", "Word F1"], (row(s, n) for s in sets for n in (0, 50, 500)))
+
+
+def encoder(options: Namespace) -> None:
+    """With `keep=1.0` every word is quoted, which is plain fine-tuning on the full text."""
+    runs: list[tuple[str, str, dict[str, Any]]] = [
+        ("restaurants-service", "rationales", {"keep": KEEP["restaurants-service"]}),
+        ("restaurants-service", "full text", {"keep": 1.0} | VARIANTS["neither"]),
+        ("semeval2010_task8", "6 words, 3 pieces", {"keep": 6, "pieces": 3, "class_weight": None}),
+    ]
+
+    def row(name: str, reads: str, settings: dict[str, Any]) -> list[object]:
+        found = seeded(name, settings | {"encoder": MINILM}, options)
+        f1 = spread(found, "f1") if settings["keep"] != 1.0 else ""
+        seconds = mean(found, "cpu_seconds", scale=1, digits=0)
+        return [name, reads, spread(found, "accuracy"), spread(found, "balanced_accuracy"), f1, seconds]
+
+    header = ["Set", "Reads", "Accuracy", "Balanced accuracy", "Word F1", "CPU seconds"]
+    print_table(header, (row(*run) for run in runs if not options.sets or run[0] in options.sets))
+
+
+TABLES = {
+    "main": main_table,
+    "default-keep": lambda options: main_table(options, own_keep=False),
+    "ablation": ablation,
+    "curve": curve,
+    "supervision": supervision,
+    "encoder": encoder,
+}
+
+if __name__ == "__main__":
+    parser = arguments(__doc__, seeds=5)
+    parser.add_argument("table", choices=TABLES, nargs="?", default="main")
+    parser.add_argument("--sets", nargs="+")
+    chosen = parser.parse_args()
+    TABLES[chosen.table](chosen)  # type: ignore[operator]

@@ -1,0 +1,128 @@
+"""Train and test one model in a process of its own, record the result, and print tables of results."""
+
+import argparse
+import json
+import multiprocessing
+import os
+import resource
+import statistics
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    set: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    rows: int | None = None  # Train on this many rows, with no dev file.
+    marked: int | None = None  # Give this many rows their human spans.
+
+
+def arguments(description: str | None, *, seeds: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="the data folder")
+    parser.add_argument("--seeds", type=int, default=seeds)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument(
+        "--results", type=Path, default=Path("results/runs.jsonl"), help="runs found here are not repeated"
+    )
+    parser.add_argument("--models", type=Path, help="save each set's first model under this folder")
+    return parser
+
+
+def measure(runs: Iterable[Run], options: argparse.Namespace) -> list[Result]:
+    """Each run's test figures. The results file also keeps its settings, seed and time."""
+    os.environ |= {"OMP_NUM_THREADS": str(options.threads), "OPENBLAS_NUM_THREADS": str(options.threads)}
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["benchmarks.sets", "whyword.classifier", "whyword.fitting", "torch._dynamo"])
+    options.results.parent.mkdir(parents=True, exist_ok=True)
+    options.results.touch()
+    results = []
+    for run in runs:
+        key = asdict(run) | {"threads": options.threads}
+        recorded = map(json.loads, options.results.read_text().splitlines())
+        result = next((result for result in recorded if result["run"] == key), None)
+        if result is None:
+            print(f"running {run}", file=sys.stderr)
+            with ProcessPoolExecutor(1, context) as pool:
+                result = {"run": key} | pool.submit(_perform, run, options.data, options.models).result()
+            with options.results.open("a") as file:
+                file.write(json.dumps(result) + "\n")
+        results.append(result)
+    return results
+
+
+def seeded(name: str, settings: dict[str, Any], options: argparse.Namespace, **extras: Any) -> list[Result]:
+    return measure((Run(name, settings, seed, **extras) for seed in range(options.seeds)), options)
+
+
+def spread(results: Sequence[Result], figure: str, *, scale: float = 100, digits: int = 1) -> str:
+    """The mean over seeds, and the lowest and highest."""
+    values = [scale * result[figure] for result in results if result.get(figure) is not None]
+    if not values:
+        return ""
+    mean = f"{statistics.fmean(values):.{digits}f}"
+    return mean if len(values) == 1 else f"{mean} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+
+
+def mean(results: Sequence[Result], figure: str, *, scale: float = 100, digits: int = 1) -> str:
+    return spread(results, figure, scale=scale, digits=digits).partition(" ")[0]
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Markdown, a row as soon as it is ready."""
+    print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def _perform(run: Run, data: Path, models: Path | None) -> Result:
+    import numpy as np
+
+    from benchmarks.sets import KEEP, outside_score, read_set, subset
+    from whyword import RationaleClassifier, RationaleRegressor
+
+    parts = read_set(data, run.set)
+    train, dev, test = parts.train, parts.dev, parts.test
+    order = np.random.default_rng(run.seed).permutation(len(train)).tolist()
+    extras: dict[str, Any] = {}
+    if run.marked is not None:
+        marked = set([row for row in order if train.rationales[row]][: run.marked])
+        extras["rationales"] = [spans if row in marked else None for row, spans in enumerate(train.rationales)]
+    if run.rows is not None:
+        train, dev = subset(train, order[: run.rows]), None
+
+    kind = RationaleRegressor if isinstance(train.labels[0], float) else RationaleClassifier
+    started, cpu = time.perf_counter(), time.process_time()
+    model = kind(**run.settings, random_state=run.seed)
+    model.fit(train.texts, train.labels, dev=(dev.texts, dev.labels) if dev else None, **extras)
+    cost = {
+        "seconds": time.perf_counter() - started,
+        "cpu_seconds": time.process_time() - cpu,
+        "peak_mb": peak_megabytes(),
+    }
+
+    spans = test.rationales if any(test.rationales) else None
+    figures = model.evaluate(test.texts, test.labels, rationales=spans, groups=test.groups)
+    if run.set in KEEP:
+        figures |= outside_score(data, test, model.explain(test.texts))
+    if models is not None and not (models / run.set).exists():
+        model.save(models / run.set)
+    settings = model.model_.decider.settings.model_dump()
+    return (
+        figures
+        | cost
+        | {"dev_flip_drop": model.held_out_["flip_drop"], "held_out": model.held_out_, "settings": settings}
+    )
