@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from whyword.errors import InputError
+from whyword.io.spans.label_studio_export import annotated_rows
 from whyword.io.tables.decoding import decode, split_lines
 from whyword.io.tables.delimited import split_cells
 from whyword.io.tables.folder import folder_rows
@@ -62,7 +63,7 @@ def read_rows(
     chunks = decode(name, blocks, encoding, notices)
     start = next(chunks, "")
     if suffix in (".json", ".jsonl", ".ndjson") or looks_like_json(start):
-        return json_rows(name, start, chunks, suffix=suffix)
+        return annotated_rows(json_rows(name, start, chunks, suffix=suffix))
     lines = split_lines(name, chain([start], chunks))
     if may_be_prose and source == "-":
         if any(plain_name(cell.strip('"')) in known for cell in re.split(r"[,;\t]", start[:500].split("\n")[0])):
