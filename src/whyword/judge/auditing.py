@@ -13,7 +13,7 @@ from whyword.judge.findings import findings_of
 from whyword.judge.measuring import measure
 from whyword.judge.phrases import decision_names, top_phrases
 from whyword.judge.result import Audit
-from whyword.judge.verdict import judge
+from whyword.judge.verdict import judge, judged_checks
 from whyword.model import Model
 from whyword.reading import HumanSpans
 
@@ -64,6 +64,9 @@ def audit(
     if quick:
         findings["sway"] = replace(findings["sway"], sentence="The quick checks leave this one out.")
     verdict, summary, reasons, remarks = judge(measures, len(rows))
+    for key in judged_checks(measures):
+        if verdict is not None and findings[key].value is not None:
+            findings[key] = replace(findings[key], passed=all(reason.check != key for reason in reasons))
     return Audit(
         verdict=verdict,
         summary=summary,

@@ -52,6 +52,7 @@ class Finding:
     interval: tuple[float, float] | None  # 95%, by bootstrap
     random: float | None  # the figure for random rationales of the same size
     sentence: str
+    passed: bool | None = None  # None where the verdict does not rest on this finding
 
 
 def findings_of(measures: "Measures", *, numbers: bool) -> dict[str, Finding]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import regex
 
 from whyword.explanation import Explanation
 from whyword.judge.terms import term_of
@@ -15,6 +16,8 @@ from whyword.text.words import NO_BREAK, split_words
 TOP = 6
 _LONGEST = 3
 _BANDS = 4
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}]"
+_NEEDLESS_SPACE = regex.compile(f"(?<={_UNSPACED}) | (?={_UNSPACED})")
 
 Phrase = tuple[str, ...]
 
@@ -53,20 +56,20 @@ def top_phrases(explanations: Sequence[Explanation], names: dict[Any, str]) -> d
                 break
             if not any(_repeats(phrase, other) for other in chosen):
                 chosen[phrase] = count
-        return [("".join(phrase).strip(), count) for phrase, count in sorted(chosen.items(), key=lambda item: -item[1])]
+        return [
+            (_NEEDLESS_SPACE.sub("", " ".join(phrase)), count)
+            for phrase, count in sorted(chosen.items(), key=lambda item: -item[1])
+        ]
 
     return {name: best(name) for name in dict.fromkeys(names.values()) if name in rows}
 
 
 def _quoted(explanations: Sequence[Explanation]) -> Iterator[list[Phrase]]:
-    """Each row's distinct phrases. None crosses a clause, and a word ends in a space where its text has one."""
+    """Each row's distinct phrases. None crosses a clause."""
     quotes = [[span.text for span in (*found.rationale, *(found.rationale_pair or ()))] for found in explanations]
     words = split_words([quote for own in quotes for quote in own])
     terms = [term_of(word) or word for word in words.types]
-    joined = np.append(words.ends[:-1] == words.starts[1:], False)[: len(words.ids)] & (words.breaks == NO_BREAK)
-    spaced = np.ones(len(terms), bool)
-    spaced[words.ids[joined | np.roll(joined, 1)]] = False
-    spelled = [terms[word] + " " * int(spaced[word]) for word in words.ids.tolist()]
+    spelled = [terms[word] for word in words.ids.tolist()]
     stops = (words.breaks > NO_BREAK).tolist()
     bounds = pairwise(words.bounds.tolist())
     for own in quotes:

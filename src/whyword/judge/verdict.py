@@ -41,6 +41,12 @@ def judge(measures: Measures, rows: int) -> Judgement:
     return Judgement(verdict, summary, reasons, [] if reasons else list(_notes(measures)))
 
 
+def judged_checks(measures: Measures) -> set[str]:
+    """The findings that a verdict rests on, where they could be measured."""
+    always = {"accuracy", "mask_only_accuracy", "independent_accuracy", "flip_drop", "junk_share"}
+    return always | ({"complement_accuracy", "sway"} if measures.sentences < LONG_TEXT else set())
+
+
 def _sufficiency(measures: Measures) -> Iterator[Reason]:
     quotes, full, random = (measures.skill[view] for view in ("quotes", "full", "quotes_random"))
     shortfall = 0.5 * (full - random) - (quotes - random)
@@ -120,7 +126,7 @@ def _cherry_picking(measures: Measures) -> Iterator[Reason]:
 def _left_behind(measures: Measures) -> Iterator[Reason]:
     """Never worse than suspect: a fair model does the same where the evidence is said many times over."""
     skill, rates = measures.skill, measures.rates
-    if measures.sentences >= LONG_TEXT:
+    if "sway" not in judged_checks(measures):
         return
     if "complement" in skill and surely_positive(skill["complement"] - skill["quotes"]):
         yield Reason(

@@ -44,6 +44,7 @@ def report_page(
         "report.html",
         audit=audit,
         checks=None if model is None else model.held_out.get("checks"),
+        positions=model is not None and model.decider.settings.recurrent,
         cases=cases,
         page=PAGE,
         numbers=numbers,

@@ -75,7 +75,8 @@ def audit_view(audit: "Audit") -> Group:
         for name, phrases in audit.top_phrases.items()
         if phrases
     ]
-    return Group(table, *(["", Text("Top phrases", "bold"), *lines] if lines else []), "", verdict_view(audit))
+    heading = [Text("\nTop phrases", "bold")] if lines else []
+    return Group(table, *heading, *lines, "", verdict_view(audit))
 
 
 def figure(value: float | None, key: str = "") -> str:
