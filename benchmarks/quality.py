@@ -66,21 +66,18 @@ def supervision(options: Namespace) -> None:
 
 
 def encoder(options: Namespace) -> None:
-    """With `keep=1.0` every word is quoted, which is plain fine-tuning on the full text."""
-    runs: list[tuple[str, str, dict[str, Any]]] = [
-        ("restaurants-service", "rationales", {"keep": KEEP["restaurants-service"]}),
-        ("restaurants-service", "full text", {"keep": 1.0} | VARIANTS["neither"]),
-        ("semeval2010_task8", "6 words, 3 pieces", {"keep": 6, "pieces": 3, "class_weight": None}),
-    ]
+    runs: dict[str, dict[str, Any]] = {
+        "restaurants-service": {"keep": KEEP["restaurants-service"]},
+        "semeval2010_task8": {"keep": 6, "pieces": 3, "class_weight": None},
+    }
 
-    def row(name: str, reads: str, settings: dict[str, Any]) -> list[object]:
-        found = seeded(name, settings | {"encoder": MINILM}, options)
-        f1 = spread(found, "f1") if settings["keep"] != 1.0 else ""
-        seconds = mean(found, "cpu_seconds", scale=1, digits=0)
-        return [name, reads, spread(found, "accuracy"), spread(found, "balanced_accuracy"), f1, seconds]
+    def row(name: str) -> list[object]:
+        found = seeded(name, runs[name] | {"encoder": MINILM}, options)
+        figures = (spread(found, figure) for figure in ("accuracy", "full_text_accuracy", "balanced_accuracy", "f1"))
+        return [name, *figures, mean(found, "cpu_seconds", scale=1, digits=0)]
 
-    header = ["Set", "Reads", "Accuracy", "Balanced accuracy", "Word F1", "CPU seconds"]
-    print_table(header, (row(*run) for run in runs if not options.sets or run[0] in options.sets))
+    header = ["Set", "Accuracy", "From the full text", "Balanced accuracy", "Word F1", "CPU seconds"]
+    print_table(header, map(row, options.sets or runs))
 
 
 TABLES = {

@@ -10,7 +10,7 @@ from whyword.game.targets import Target
 from whyword.settings import Settings
 
 MAX_FLIP_DROP = 0.03
-_INTROSPECTION_STEPS = (1.0, 0.5, 0.0)
+_INTROSPECTION_STEPS = (1.0, 0.7, 0.4, 0.0)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from whyword.settings import Settings
 
 _CUT_BY_BREAK = np.array([1.0, 0.4, 0.0])  # A quote would rather end where a clause or a sentence does.
 _CUT_COST = 0.1, 0.7  # for keywords, and for phrases
-_WORDS, _PIECE_COSTS = (5, 7, 14), (0.0, 2.0, 5.0)  # by mean rationale size
+# By mean rationale size: keywords may scatter, a sentence or two should hold together, and more must scatter again.
+_WORDS, _PIECE_COSTS = (5, 7, 14, 32, 45), (0.0, 2.0, 5.0, 5.0, 1.5)
 _EVERYTHING = -1e4
 # Repeated sentences tie exactly, and rounding, which varies with the batch, must not be what separates them.
 _TIE_BREAK = 2e-3 * np.random.default_rng(0).random(4099)

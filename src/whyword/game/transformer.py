@@ -35,6 +35,12 @@ def blank_transformer(config: dict[str, Any]) -> Any:
     return AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32, trust_remote_code=False)
 
 
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 class TransformerEncoder(Encoder):
     """Reads a sentence at a time, as the built-in encoder does. A word's state is the mean of its subwords' states."""
 
@@ -51,7 +57,7 @@ class TransformerEncoder(Encoder):
         if self.distances is not None:
             shifts = gather(0.1 * sum(self.distances(inputs)), inputs["word"])
             embedded = embedded + total(shifts, inputs["slots"], inputs["subwords"].numel()).view_as(embedded)
-        mixed = embedded.is_cuda and self.training and torch.cuda.is_bf16_supported()
+        mixed = self.training and _has_bfloat16(embedded.device)  # Answers are always computed in full precision.
         with torch.autocast(embedded.device.type, torch.bfloat16, enabled=mixed):
             states = self._read(embedded, inputs["attended"])
         sizes = inputs["word_sizes"]
