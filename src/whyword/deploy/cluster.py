@@ -50,7 +50,7 @@ def explain_dataset(
 ) -> "Dataset":
     """A lazy data set of the records that `whyword explain` writes, in input order.
 
-    Each of `workers` takes one CPU; by default their number follows the load. The model travels through Ray's object
+    Each of `workers` computes on one CPU; by default their number follows the load. The model travels through Ray's object
     store, so no other machine needs its folder.
     """
     import ray
@@ -59,16 +59,16 @@ def explain_dataset(
     head = dataset.take(100)
     if not head:
         raise InputError("The data set has no rows.")
-    if workers is not None and not 1 <= workers <= (cpus := ray.cluster_resources().get("CPU", 0)):
-        raise InputError(f"The cluster has {cpus:.0f} CPUs, so it cannot run {workers} workers.")
+    spare = int(ray.cluster_resources().get("CPU", 0)) - 1  # Reading and writing wait forever without a free CPU.
+    least, most = (1, max(spare, 1)) if workers is None else (workers, workers)
     wanted = Wanted(text, text_pair, label, labelled=False, pairs=model.reader.task.parts == 2)
     explained = dataset.map_batches(
         _Explainer,  # type: ignore[arg-type]
         fn_constructor_args=([ray.put(model)], Columns("The data set", head, wanted, []).roles),
         batch_size=BATCH_ROWS,
         batch_format="pyarrow",
-        compute=ray.data.ActorPoolStrategy(size=workers),
-        num_cpus=0.75,  # The rest of a CPU is left to reading and writing, which would otherwise starve.
+        compute=ray.data.ActorPoolStrategy(min_size=least, max_size=most),
+        num_cpus=1 if most <= spare else 0,
     )
     explained.context.execution_options.preserve_order = True
     return explained
@@ -81,8 +81,8 @@ def explain_parquet(estimator: "RationaleEstimator", data: Path, out: Path, **op
     staging = out.resolve().with_name(f".{out.name[:40]}.{secrets.token_hex(4)}.tmp")
     try:
         staging.mkdir(parents=True)
-        dataset = ray.data.read_parquet(str(data.resolve()), num_cpus=0.25)
-        explain_dataset(estimator, dataset, **options).write_parquet(str(staging), ray_remote_args={"num_cpus": 0.25})
+        dataset = ray.data.read_parquet(str(data.resolve()))
+        explain_dataset(estimator, dataset, **options).write_parquet(str(staging))
         staging.rename(out)
     except (ray.exceptions.RayError, pa.ArrowException, ValueError) as error:
         raise InputError(f"Cannot explain {data}: {_cause(error)}") from error
