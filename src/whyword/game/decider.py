@@ -53,11 +53,12 @@ class Decider:
     engine: Engine
     selector: Selector
     target: Target
+    batch_words: int = BATCH_WORDS  # how many the engine reads at once
 
     def propose(self, batch: Batch, *, flip: bool = False) -> Proposal:
         scores = np.empty(len(batch.ids), np.float32)
         outputs = np.empty((len(batch), self.target.width), np.float32)
-        for rows in batch.slices(BATCH_WORDS):
+        for rows in batch.slices(self.batch_words):
             arrays = role_inputs(self.settings, "generator", batch.take(rows), np.full(len(rows), flip))
             outputs[rows], scores[batch.words_of(rows)] = self.engine.run("generator", arrays)
         return Proposal(random_scores(batch) if self.settings.selection == "random" else scores, outputs)
@@ -71,7 +72,7 @@ class Decider:
 
     def outputs(self, shown: Batch, role: Role = "predictor") -> Floats:
         outputs = np.empty((len(shown), self.target.width), np.float32)
-        for rows in shown.slices(BATCH_WORDS):
+        for rows in shown.slices(self.batch_words):
             (outputs[rows],) = self.engine.run(role, role_inputs(self.settings, role, shown.take(rows)))
         evidence = np.bincount(shown.row[shown.real & shown.visible], minlength=len(shown))
         outputs[evidence == 0] = self.target.prior
