@@ -1,12 +1,14 @@
 """A two-worker Ray cluster and a two-process torchrun, both on loopback."""
 
 import json
+import traceback
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from whyword import load
+from whyword import InputError, load
+from whyword.deploy import cluster
 
 RAY = """
 import os, pathlib, sys
@@ -81,6 +83,18 @@ def test_two_ray_workers_write_one_processs_records(python, cli, exported_folder
     loads = (tmp_path / "loads").read_text().splitlines()
     assert len(loads) == len(set(loads)) == 2
     assert all(line.endswith(" 127.0.0.1 0") for line in loads)
+
+
+def test_a_workers_error_is_told_by_its_root_cause(model):
+    from ray.exceptions import RayTaskError, UserCodeException
+
+    with pytest.raises(InputError) as raised:
+        model.explain(["fine", 7])
+    wrapper = UserCodeException("UDF failed to process a data block.")
+    wrapper.__cause__ = raised.value
+    wrapper.add_note("To change retry attempts, configure the context.")
+    error = RayTaskError("explain", "".join(traceback.format_exception(wrapper)), wrapper, "worker", 1, "127.0.0.1")
+    assert cluster._cause(error) == "a text is 7, but this model needs a string in each row."
 
 
 def test_ray_never_writes_among_existing_files(cli, model_folder, tmp_path):

@@ -68,7 +68,7 @@ def train(
     if leads:
         check_destination(out)
 
-    reading = options.reading_options(arguments) | {"regression": regression}
+    reading: dict[str, Any] = options.reading_options(arguments) | {"regression": regression}
     table = read_table(data, **reading, balance=balance, seed=max(seed, 0))
     if leads:
         say(*table.notices)

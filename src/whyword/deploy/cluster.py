@@ -1,6 +1,7 @@
 """Explain a data set of any size with Ray Data."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -50,8 +51,8 @@ def explain_dataset(
 ) -> "Dataset":
     """A lazy data set of the records that `whyword explain` writes, in input order.
 
-    Each of `workers` computes on one CPU; by default their number follows the load. The model travels through Ray's object
-    store, so no other machine needs its folder.
+    Each of `workers` computes on one CPU; by default their number follows the load. The model travels through
+    Ray's object store, so no other machine needs its folder.
     """
     import ray
 
@@ -63,7 +64,7 @@ def explain_dataset(
     least, most = (1, max(spare, 1)) if workers is None else (workers, workers)
     wanted = Wanted(text, text_pair, label, labelled=False, pairs=model.reader.task.parts == 2)
     explained = dataset.map_batches(
-        _Explainer,  # type: ignore[arg-type]
+        _Explainer,
         fn_constructor_args=([ray.put(model)], Columns("The data set", head, wanted, []).roles),
         batch_size=BATCH_ROWS,
         batch_format="pyarrow",
@@ -112,5 +113,6 @@ def connected(address: str | None, workers: int | None) -> Iterator[None]:
 
 
 def _cause(error: BaseException) -> str:
-    """Ray wraps a worker's error in its traceback, which ends with the message."""
-    return str(error).strip().split("\n")[-1].removeprefix("whyword.errors.InputError: ")[:600]
+    """A worker's error arrives as a chain of tracebacks, root cause first. Its row numbers count within a batch."""
+    root = re.search(r"^[\w.]+(?:Error|Exception|Invalid): (.+)", str(error), re.MULTILINE)
+    return re.sub(r"^texts\[\d+\]", "a text", root[1] if root else str(error).strip().split("\n")[0])

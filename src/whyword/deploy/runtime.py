@@ -14,6 +14,7 @@ from whyword.game.layout import Arrays
 
 WEIGHTS = "graphs.safetensors"  # The large tensors, each once, as the generator and the predictor share an encoder.
 LINKS = "graphs.json"  # For each role, the key in WEIGHTS of each tensor that its graph leaves out.
+TRANSFORMER_WORDS = 96  # A graph pads all its sentences to the longest, so a large encoder gets few at a time.
 
 
 def graph_part(role: Role) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 from tokenizers import Tokenizer
 
-from whyword.deploy.runtime import WEIGHTS, OnnxEngine
+from whyword.deploy.runtime import TRANSFORMER_WORDS, WEIGHTS, OnnxEngine
 from whyword.errors import InputError
 from whyword.extras import require
 from whyword.game.decider import Decider, Engine
@@ -52,6 +52,8 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
         reader = _reader(manifest["task"], parts)
         engine = _engine(parts, settings, reader, target, device)
         decider = Decider(settings, engine, Selector(**manifest["selector"]), target)
+        if isinstance(engine, OnnxEngine) and settings.pretrained_encoder:
+            decider = replace(decider, batch_words=TRANSFORMER_WORDS)
         params = {name: manifest["params"][name] for name in (*Settings.model_fields, "random_state")}
         return Model(reader, decider, manifest["history"], manifest["held_out"]), params
     except InputError:
