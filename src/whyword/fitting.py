@@ -62,7 +62,7 @@ def fit_model(
         seed_torch(seed, where)
         transformer = tokenizer = None
         if settings.pretrained_encoder:
-            from whyword.game.transformer import load_transformer
+            from whyword.text.hub_networks import load_transformer
 
             folder = model_folder(settings.encoder, instead="Leave out --encoder to use the built-in one.")
             transformer, tokenizer = load_transformer(folder), plain_tokenizer(folder / "tokenizer.json")

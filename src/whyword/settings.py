@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from whyword.errors import InputError
 
-DEFAULT_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_VECTORS = "intfloat/e5-small-v2"
 RECURRENT = ("lstm", "gru")  # The paper's architecture: a whole-text encoder for each player.
 
 PRESETS: dict[str | None, dict[str, Any]] = {

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from tokenizers import ByteLevelBPETokenizer, processors
 
 from whyword import RationaleClassifier, load
-from whyword.settings import DEFAULT_VECTORS as MINILM
 
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 TEXT = st.lists(
     st.sampled_from(["rude.", " kind", " ", "</s>", "服务员", "👩‍👧", "\ud800", "\u200b", "x" * 400]), max_size=12
 )

@@ -7,7 +7,7 @@ from torch.nn import functional
 from whyword.game.layout import FARTHEST
 from whyword.game.tensors import Inputs, drop, gather
 
-DROPOUT = 0.2
+DROPOUT = 0.3
 WORD_DROPOUT = 0.1
 _RESET = 30.0
 

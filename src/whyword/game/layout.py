@@ -10,6 +10,7 @@ import numpy as np
 
 from whyword.arrays import Array, Ints, Mask, bounds_of, owners, ranges
 from whyword.game.batch import Batch
+from whyword.text.pieces import WINDOW
 from whyword.text.words import CLAUSE, SENTENCE
 
 Kind = Literal["sentences", "rows", "windows"]
@@ -17,7 +18,6 @@ Arrays = dict[str, Array]
 
 LONGEST_SENTENCE = 64  # Longer ones are read in equal parts.
 LONGEST_CLAUSE = 24
-WINDOW = 126  # Subwords that a Hugging Face encoder reads at once, besides its frame.
 FARTHEST = 20  # Distances to an entity are clipped here.
 
 

@@ -116,7 +116,7 @@ class SharedPlayers(Players):
 
     def __init__(self, settings: Settings, shape: Shape, transformer: Any = None) -> None:
         prior = torch.from_numpy(shape.prior)
-        width = settings.hidden or (64 if len(prior) <= 4 and shape.parts == 1 else 160)
+        width = settings.hidden or (96 if len(prior) <= 4 and shape.parts == 1 else 160)
 
         def head(width: int) -> Head:
             return Head(width=width, parts=shape.parts, prior=prior)

@@ -1,44 +1,17 @@
 """A Hugging Face encoder as a word encoder."""
 
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel
 
-from whyword.errors import InputError
 from whyword.game.encoders import Distances, Encoder
-from whyword.game.layout import WINDOW
 from whyword.game.tensors import Inputs, gather, total
+from whyword.text.hub_networks import has_bfloat16
 
 _GROUP_CELLS = 8192
 _SMALLEST_GROUP = 256
-
-
-def load_transformer(folder: Path) -> Any:
-    try:
-        network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
-    if network.config.is_encoder_decoder or getattr(network.config, "max_position_embeddings", 512) < WINDOW + 2:
-        raise InputError(f"encoder must be a text encoder such as BERT, with a window of {WINDOW + 2} tokens or more.")
-    return network
-
-
-def transformer_config(network: Any) -> dict[str, Any]:
-    return {name: value for name, value in network.config.to_dict().items() if name != "_name_or_path"}
-
-
-def blank_transformer(config: dict[str, Any]) -> Any:
-    return AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32, trust_remote_code=False)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class TransformerEncoder(Encoder):
@@ -57,7 +30,7 @@ class TransformerEncoder(Encoder):
         if self.distances is not None:
             shifts = gather(0.1 * sum(self.distances(inputs)), inputs["word"])
             embedded = embedded + total(shifts, inputs["slots"], inputs["subwords"].numel()).view_as(embedded)
-        mixed = self.training and _has_bfloat16(embedded.device)  # Answers are always computed in full precision.
+        mixed = self.training and has_bfloat16(embedded.device)  # Answers are always computed in full precision.
         with torch.autocast(embedded.device.type, torch.bfloat16, enabled=mixed):
             states = self._read(embedded, inputs["attended"])
         sizes = inputs["word_sizes"]

@@ -19,7 +19,7 @@ def weight_parts(players: Engine) -> dict[str, bytes]:
     weights = {name: tensor.detach().cpu().clone().contiguous() for name, tensor in players.state_dict().items()}
     parts = {"players.safetensors": safetensors.torch.save(weights)}
     if isinstance(players, SharedPlayers) and hasattr(players.predictor.encoder, "network"):
-        from whyword.game.transformer import transformer_config
+        from whyword.text.hub_networks import transformer_config
 
         parts["encoder.config.json"] = json.dumps(transformer_config(players.predictor.encoder.network)).encode()
     return parts
@@ -32,7 +32,7 @@ def load_players(
     with torch.random.fork_rng(devices=[]):
         transformer = None
         if settings.pretrained_encoder:
-            from whyword.game.transformer import blank_transformer
+            from whyword.text.hub_networks import blank_transformer
 
             transformer = blank_transformer(json.loads(parts["encoder.config.json"]))
         players = build_players(settings, shape_of(reader, target), transformer)

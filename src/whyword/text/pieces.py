@@ -8,6 +8,8 @@ from tokenizers import Tokenizer
 from whyword.arrays import Ints, bounds_of
 from whyword.text.tokens import bare
 
+WINDOW = 126  # Subwords that a Hugging Face encoder reads at once, besides its frame.
+
 
 @dataclass(frozen=True)
 class WordPieces:

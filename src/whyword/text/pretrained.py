@@ -82,15 +82,16 @@ def _distilled(name: str) -> Subwords:
 
 def _run_alone(folder: Path, tokenizer: Tokenizer) -> Floats:
     import torch
-    from transformers import AutoModel
+
+    from whyword.text.hub_networks import has_bfloat16, load_transformer
 
     with torch.random.fork_rng(devices=[]):
-        encoder = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32).eval()
+        encoder = load_transformer(folder).eval()
     frame = tokenizer.encode("a")
     rows = torch.tensor(frame.ids).repeat(tokenizer.get_vocab_size(), 1)
     rows[:, frame.special_tokens_mask.index(0)] = torch.arange(len(rows))
-    with torch.inference_mode():
-        states = [encoder(input_ids=part).last_hidden_state.mean(dim=1) for part in rows.split(512)]
+    with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(torch.device("cpu"))):
+        states = [encoder(input_ids=part).last_hidden_state.float().mean(dim=1) for part in rows.split(512)]
     table = unit(torch.cat(states).numpy())
     table[[index for index, token in tokenizer.get_added_tokens_decoder().items() if token.special]] = 0
     return table

@@ -1,0 +1,36 @@
+"""Load and rebuild Hugging Face networks. No code from a model's folder is ever run."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModel
+
+from whyword.errors import InputError
+from whyword.text.pieces import WINDOW
+
+
+def load_transformer(folder: Path) -> Any:
+    try:
+        network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
+    if network.config.is_encoder_decoder or getattr(network.config, "max_position_embeddings", 512) < WINDOW + 2:
+        raise InputError(
+            f"{folder} must hold a text encoder such as BERT, with a window of {WINDOW + 2} tokens or more."
+        )
+    return network
+
+
+def transformer_config(network: Any) -> dict[str, Any]:
+    return {name: value for name, value in network.config.to_dict().items() if name != "_name_or_path"}
+
+
+def blank_transformer(config: dict[str, Any]) -> Any:
+    return AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32, trust_remote_code=False)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
