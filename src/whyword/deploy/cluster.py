@@ -99,13 +99,15 @@ def connected(address: str | None, workers: int | None) -> Iterator[None]:
         import ray
 
         quiet: dict[str, Any] = {"logging_level": "error", "log_to_driver": False}
-        if address is None:
+        local: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False} if address is None else {}
+        try:
             # The dashboard's process asks cloud metadata services about this machine, even with the dashboard and
             # usage reporting off. Ray has no switch for that, and Ray Data does not need the process.
             with mock.patch("ray._private.node.Node.start_api_server"):
-                ray.init("local", num_cpus=workers, include_dashboard=False, **quiet)
-        else:
-            ray.init(address, **quiet)
+                ray.init("local" if address is None else address, **local, **quiet)
+        except Exception as error:  # Ray raises a bare one when a busy machine misses its deadline.
+            fix = "Try again when the machine is less busy." if address is None else "Check --address."
+            raise InputError(f"Ray did not start ({_cause(error)}). {fix}") from error
         try:
             yield
         finally:
