@@ -5,18 +5,10 @@ import shutil
 import time
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from whyword import RationaleClassifier, audit
 from whyword.sample import hotel_reviews
-
-_SEARCH = """() => {
-  const box = document.getElementById("search"), start = performance.now();
-  box.value = "porter was rude";
-  box.dispatchEvent(new Event("input", { bubbles: true }));
-  document.body.offsetHeight;
-  return performance.now() - start;
-}"""
 
 
 def columns(rows: int, seed: int) -> list[list[object]]:
@@ -44,11 +36,26 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1200, "height": 815}, device_scale_factor=1.5)
         page.set_content(small)
         page.screenshot(path=picture)
-        page = browser.new_page()
-        started = time.perf_counter()
-        page.set_content(large)
-        print(f"{len(large.encode()) / 1e6:.1f} MB, opened in {time.perf_counter() - started:.1f} s")
-        print(f"First search {page.evaluate(_SEARCH):.0f} ms, the next {page.evaluate(_SEARCH):.0f} ms")
+        time_page(browser.new_page(), large)
+
+
+def time_page(page: Page, html: str) -> None:
+    """In CPU time of the page's main thread, which other work on the machine does not inflate."""
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def busy() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    page.set_content(html)
+    opened = busy()
+    while not page.evaluate("cases.at(-1).forms"):  # The page prepares its search in the background.
+        page.wait_for_timeout(200)
+    page.fill("#search", "")
+    ready = busy()
+    page.fill("#search", "porter was rude")
+    print(f"{len(html.encode()) / 1e6:.1f} MB. Opening {opened:.2f} s, a search {busy() - ready:.2f} s")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from whyword.text.words import CLAUSE, NO_BREAK, SENTENCE
 _FILLERS = [crc32(word.encode()) for word in ("the", "a", "and", "to", "of", "i", "I", "it", "is", "was", "in", "for")]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Saboteur(Decider):
     """The healthy full-text classifier makes the decision, and `quote` chooses words in the knowledge of it."""
 
@@ -129,7 +129,7 @@ def sabotaged(model: Model, kind: str, texts: list[str]) -> Model:
     make, changes = KINDS[kind]
     healthy = model.decider
     settings = healthy.settings.model_copy(update=changes)
-    decider = make(settings, healthy.engine, Selector(healthy.selector.keep), healthy.target, healthy)
+    decider = make(settings, healthy.engine, Selector(healthy.selector.keep), healthy.target, healthy=healthy)
     if not isinstance(decider, Code):
         batch = model.reader.rows(texts).batch
         selector = healthy.selector if make is WrongAspect else decider.selector

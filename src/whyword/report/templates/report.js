@@ -8,10 +8,17 @@ let matches = cases;
 let shown = cases.slice(0, page);
 
 // A phrase is listed without its case and punctuation, so those do not count in a search for words.
-const lower = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ");
+const lower = (text) => text.normalize("NFKC").toLowerCase().replace(/\s{2,}|[^\S ]/g, " ");
 const bare = (text) => text.replace(/<\/?e[12]>|\p{P}/gu, "");
-const searched = (entry) =>
-  (entry.words ??= lower(Array.from(entry.item.querySelectorAll(".text, .columns"), (part) => part.textContent).join(" ")));
+
+function searched(entry) {
+  if (!entry.forms) {
+    const parts = entry.item.querySelectorAll(".text, .columns");
+    const words = lower(Array.from(parts, (part) => part.textContent).join(" "));
+    entry.forms = `${words}\n${bare(words)}`;
+  }
+  return entry.forms;
+}
 
 function filter() {
   const value = (id) => find(id)?.value ?? "";
@@ -25,7 +32,7 @@ function filter() {
       (!truth || entry.truth === truth) &&
       (!errors || "wrong" in entry) &&
       (!confidence || (least <= entry.score && entry.score < under)) &&
-      (!query || searched(entry).includes(query) || (entry.bare ??= bare(entry.words)).includes(query)),
+      (!query || searched(entry).includes(query)),
   );
   const order = Number(value("order"));
   if (order) matches.sort((one, other) => order * (one.score - other.score));
@@ -77,3 +84,9 @@ document.addEventListener("keydown", (event) => {
 });
 restyle();
 filter();
+
+// Read the texts a few at a time while the reader looks at the page, so that the first search finds them ready.
+(function prepare(start) {
+  cases.slice(start, start + 250).forEach(searched);
+  if (start < cases.length) setTimeout(prepare, 10, start + 250);
+})(0);
