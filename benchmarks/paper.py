@@ -49,7 +49,7 @@ def table_3(name: str, options: Namespace) -> None:
 
 
 def table_4(name: str, size: dict[str, Any], paper: list[str], options: Namespace) -> None:
-    """As in the paper, the last column is the adversary's accuracy, or a fresh predictor's where there is no adversary."""
+    """The paper's second figure is the adversary's accuracy, or a fresh predictor's where there is none."""
 
     def row(title: str, theirs: str) -> list[object]:
         found = _row_results(name, title, size, options)

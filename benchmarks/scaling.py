@@ -47,7 +47,7 @@ def cost(*arguments: object) -> tuple[float, float]:
 
 
 def measurements(source: Table, scratch: Path) -> Iterator[list[object]]:
-    sizes = [(len(source), 1.0), (10 * len(source), 1.0), (len(source), 10.0)]
+    sizes = [(len(source), 1.0), (10 * len(source), 1.0), (1000, 1.0), (1000, 10.0)]
     plans = [(command, *size) for size in sizes for command in ("train", "explain")]
     plans += [("explain", 100_000, 0.1), ("explain", 1_000_000, 0.1)]
     for number, (command, rows, length) in enumerate(plans):

@@ -27,7 +27,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def paper_epoch(lengths: torch.Tensor, batches: int) -> float:
-    """Three packed BiLSTMs (100 in, 200 a direction), forward and backward in batches of 40, scaled up from a sample."""
+    """Three packed BiLSTMs (100 in, 200 a direction), forward and backward, scaled up from a sample."""
     players = [nn.LSTM(100, 200, bidirectional=True) for _ in range(3)]
     sample = lengths[torch.randperm(len(lengths), generator=torch.Generator().manual_seed(0))].split(40)[:batches]
 

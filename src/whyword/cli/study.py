@@ -60,7 +60,7 @@ def write(
         csv.writer(file).writerows([items[0].keys(), *(map(protect, item.values()) for item in items)])
     say(
         f"Wrote {len(items):,} items to {out}. Give each rater a copy, and keep {key} from them.",
-        f"Under guess they write one of: {', '.join(map(str, classes[0]))}. Under unknown, yes if it was a random guess.",
+        f"Under guess they write one of: {', '.join(map(str, classes[0]))}. Under unknown, yes for a blind guess.",
     )
 
 

@@ -11,9 +11,10 @@ from whyword.game.search import MAX_CELLS, UNLIMITED, best_masks
 from whyword.settings import Settings
 
 _CUT_BY_BREAK = np.array([1.0, 0.4, 0.0])  # A quote would rather end where a clause or a sentence does.
-_CUT_COST = 0.1, 0.7  # for keywords, and for phrases
 # By mean rationale size: keywords may scatter, a sentence or two should hold together, and more must scatter again.
-_WORDS, _PIECE_COSTS = (5, 7, 14, 32, 45), (0.0, 2.0, 5.0, 5.0, 1.5)
+_WORDS = 5, 7, 14, 32, 45
+_CUT_COSTS = 0.1, 0.7, 0.7, 0.7, 0.3
+_PIECE_COSTS = 0.0, 2.0, 5.0, 5.0, 1.5
 _EVERYTHING = -1e4
 # Repeated sentences tie exactly, and rounding, which varies with the batch, must not be what separates them.
 _TIE_BREAK = 2e-3 * np.random.default_rng(0).random(4099)
@@ -34,8 +35,8 @@ class Selector:
         plain = cls(settings.keep, settings.max_words, None if settings.selection == "independent" else settings.pieces)
         if settings.selection != "exact":
             return plain
-        piece_cost = float(np.interp(plain.mean_words(batch), _WORDS, _PIECE_COSTS))
-        cut_cost = float(np.interp(plain.phrasing(batch), (0, 1), _CUT_COST))
+        words = plain.mean_words(batch)
+        cut_cost, piece_cost = (float(np.interp(words, _WORDS, costs)) for costs in (_CUT_COSTS, _PIECE_COSTS))
         return replace(plain, cut_cost=cut_cost, piece_cost=piece_cost)
 
     def mean_words(self, batch: Batch) -> float:

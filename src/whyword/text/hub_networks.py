@@ -17,7 +17,7 @@ def load_transformer(folder: Path) -> Any:
         raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
     if network.config.is_encoder_decoder or getattr(network.config, "max_position_embeddings", 512) < WINDOW + 2:
         raise InputError(
-            f"{folder} must hold a text encoder such as BERT, with a window of {WINDOW + 2} tokens or more."
+            f"{folder} must hold an encoder such as BERT, with a window of {WINDOW + 2} or more."
         )
     return network
 
