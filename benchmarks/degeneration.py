@@ -55,7 +55,9 @@ def play(code: Code, game: str, *, seed: int, steps: int) -> Result:
         random_state=seed,
     )
     model.set_params(**GAMES[game]).fit(texts[:1000], labels[:1000], rationales=right[:1000])
-    figures, other = (model.evaluate(texts[1000:], labels[1000:], rationales=spans[1000:]) for spans in (right, wrong))
+    figures, other = (
+        model.evaluate(texts[1000:], labels[1000:], rationales=spans[1000:], aopc=False) for spans in (right, wrong)
+    )
     quoted = [{word for span in one.rationale for word in span.text.split()} for one in model.explain(texts[1000:])]
     evidence = sum(bool(words & set(EVIDENCE[label])) for words, label in zip(quoted, labels[1000:], strict=True))
     return figures | {"code": figures["recall"] - other["recall"], "evidence": evidence / len(quoted)}

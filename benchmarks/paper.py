@@ -22,7 +22,7 @@ TABLE_3 = ["87.59", "65.70 / 17.75 / 72.31 / 19.84", "82.05 / 86.14 / 83.88 / 79
 TABLE_3 += ["87.10 / 68.37 / 87.50 / 59.63", "86.16 / 85.67 / 86.86 / 79.40"]
 TABLE_4_BEER = ["87.1 / 51.3", "74.3 / 83.1", "81.4 / 74.6", "82.9 / 73.2", "87.0 / 85.8", "85.3 / 73.6"]
 TABLE_4_RELATION = ["77.8 / 4.9", "51.8 / 64.9", "73.5 / 36.8", "75.0 / 30.9", "75.2 / 56.6", "76.2 / 29.1"]
-SHORT_SCHEDULE = {"steps": 640, "policy_rate": 1e-3}  # The authors take 40,000 steps, at 1e-4.
+SHORT_SCHEDULE = {"steps": 480, "policy_rate": 1e-3}  # The authors take 40,000 steps, at 1e-4.
 
 
 def _row_results(name: str, row: str, size: dict[str, Any], options: Namespace) -> list[Result]:
@@ -113,4 +113,4 @@ if __name__ == "__main__":
     parser.add_argument("--reward", choices=["accuracy", "authors"], default="accuracy", help="with --preset")
     parser.add_argument("--vectors", help="for example a GloVe file")
     chosen = parser.parse_args()
-    TABLES[chosen.table](chosen)  # type: ignore[operator]
+    TABLES[chosen.table](chosen)

@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmarks.runs import arguments, mean, print_table, seeded, spread
 from benchmarks.sets import KEEP
+from whyword.settings import Settings
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "neither": {"adversary": False, "introspect": False},
@@ -12,12 +13,13 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "introspection": {"adversary": False},
     "both": {},
 }
+DEFAULT_KEEP = Settings().keep
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def main_table(options: Namespace, *, own_keep: bool = True) -> None:
     def row(name: str) -> list[object]:
-        found = seeded(name, {"keep": KEEP[name]} if own_keep else {}, options)
+        found = seeded(name, {"keep": KEEP[name] if own_keep else DEFAULT_KEEP}, options)
         return [
             name,
             found[0]["settings"]["keep"],
@@ -94,4 +96,4 @@ if __name__ == "__main__":
     parser.add_argument("table", choices=TABLES, nargs="?", default="main")
     parser.add_argument("--sets", nargs="+")
     chosen = parser.parse_args()
-    TABLES[chosen.table](chosen)  # type: ignore[operator]
+    TABLES[chosen.table](chosen)

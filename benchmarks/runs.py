@@ -93,6 +93,7 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
 
     from benchmarks.sets import KEEP, outside_score, read_set, subset
     from whyword import RationaleClassifier, RationaleRegressor
+    from whyword.judge.evaluation import evaluate
 
     parts = read_set(data, run.set)
     train, dev, test = parts.train, parts.dev, parts.test
@@ -115,7 +116,7 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
     }
 
     spans = test.rationales if any(test.rationales) else None
-    figures = model.evaluate(test.texts, test.labels, rationales=spans, groups=test.groups)
+    figures = evaluate(model.model_, test.texts, test.labels, rationales=spans, groups=test.groups, aopc=False)
     if run.set in KEEP:
         figures |= outside_score(data, test, model.explain(test.texts))
     if models is not None and not (models / run.set).exists():

@@ -122,7 +122,7 @@ class RationaleEstimator(BaseEstimator):
         return self
 
     @overload
-    def explain(self, texts: Mapping[str, Any]) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
+    def explain(self, texts: Mapping[str, Any]) -> dict[str, Any]: ...
     @overload
     def explain(self, texts: Any) -> Explanations: ...
     def explain(self, texts: Any) -> Explanations | dict[str, Any]:
@@ -147,11 +147,16 @@ class RationaleEstimator(BaseEstimator):
             found += [scored[start:end] for start, end in zip(words.bounds[:-1], words.bounds[1:], strict=True)]
         return found
 
-    def evaluate(self, texts: Any, labels: Any, *, rationales: Any = None, groups: Any = None) -> dict[str, Any]:
-        """The figures of `whyword evaluate --json`. `rationales` are human spans; `groups` are ranking queries."""
+    def evaluate(
+        self, texts: Any, labels: Any, *, rationales: Any = None, groups: Any = None, aopc: bool = True
+    ) -> dict[str, Any]:
+        """The figures of `whyword evaluate --json`. `rationales` are human spans; `groups` are ranking queries.
+
+        `aopc=False` leaves out the two figures that take most of the time.
+        """
         from whyword.judge.evaluation import evaluate
 
-        return evaluate(self._model(), texts, labels, rationales=rationales, groups=groups)
+        return evaluate(self._model(), texts, labels, rationales=rationales, groups=groups, aopc=aopc)
 
     def save(self, folder: str | Path) -> None:
         """Write a self-contained folder, atomically. Only a whyword model is ever replaced."""

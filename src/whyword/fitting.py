@@ -37,8 +37,10 @@ def torch_device(name: str) -> torch.device:
     return torch.device("cuda", torch.cuda.current_device() if device.index is None else device.index)
 
 
-def shape_of(reader: Reader, target: Target) -> Shape:
-    return Shape(reader.width, target.prior, reader.task.parts, reader.task.name == "relation")
+def shape_of(settings: Settings, reader: Reader, target: Target) -> Shape:
+    task = reader.task
+    hidden = settings.hidden or (400 if settings.recurrent else 96 if target.width <= 4 and task.parts == 1 else 160)
+    return Shape(hidden, reader.width, target.prior, task.parts, task.name == "relation")
 
 
 def fit_model(
@@ -73,7 +75,9 @@ def fit_model(
         dev = Examples(reader.rows(data.dev_rows).batch, data.target.encode(data.dev_labels))
         del reading
 
-        players = build_players(settings, shape_of(reader, data.target), transformer).to(where)
+        shape = shape_of(settings, reader, data.target)
+        settings = settings.model_copy(update={"hidden": shape.hidden})  # A saved model must not depend on a default.
+        players = build_players(settings, shape, transformer).to(where)
         training = Training(players, settings, data.target, train, dev, seed=seed, team=team, progress=progress)
         outcome = training.run(checkpoints)
     return Model(reader, outcome.decider, outcome.history, outcome.figures), outcome.interrupted

@@ -35,8 +35,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     keep: int | float = 0.2
-    max_words: int | None = Field(None, ge=1, le=10**9)
-    pieces: int | None = Field(None, ge=1, le=10**9)
+    max_words: int | None = Field(default=None, ge=1, le=10**9)
+    pieces: int | None = Field(default=None, ge=1, le=10**9)
     adversary: bool = True
     introspect: bool = True
     class_weight: Literal["balanced"] | None = "balanced"
@@ -47,11 +47,11 @@ class Settings(BaseModel):
     selection: Literal["exact", "independent", "random"] = "exact"
     reward: Literal["likelihood", "accuracy", "authors"] = "likelihood"
     corpus_vectors: bool = True
-    hidden: int | None = Field(None, ge=2, le=4096, multiple_of=2)
-    steps: int | None = Field(None, ge=2)
-    batch_size: int | None = Field(None, ge=2)
+    hidden: int | None = Field(default=None, ge=2, le=4096, multiple_of=2)
+    steps: int | None = Field(default=None, ge=2)
+    batch_size: int | None = Field(default=None, ge=2)
     learning_rate: float = Field(3e-3, gt=0)
-    policy_rate: float | None = Field(None, gt=0)
+    policy_rate: float | None = Field(default=None, gt=0)
 
     @classmethod
     def resolve(cls, **given: Any) -> "Settings":

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from whyword.io.tables import Record, Table
     from whyword.model import Model
 
-ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A trained or exported model's folder, or hf://OWNER/NAME.")]
+ModelFolder = Annotated[
+    Path, Argument(metavar="MODEL", help="A trained or exported model's folder, or hf://OWNER/NAME.")
+]
 Data = Annotated[str, Argument(metavar="DATA", help="A table, a folder of LABEL/*.txt, or - for standard input.")]
 Text = Annotated[str | None, Option(metavar="COLUMN", help="The text column, by name or by number from 1.")]
 TextPair = Annotated[str | None, Option(metavar="COLUMN", help="The second text of a pair.")]

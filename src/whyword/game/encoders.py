@@ -55,7 +55,7 @@ class SentenceLSTM(Encoder):
         if self.training:
             words = words * (torch.rand_like(words[:, :1]) >= WORD_DROPOUT)
         if self.distances is not None:
-            words = words + functional.pad(sum(self.distances(inputs)), (0, 1))
+            words = words + functional.pad(torch.add(*self.distances(inputs)), (0, 1))
         grid = inputs["grid"]
         stacked = gather(torch.cat((words, self.reset)), grid.flatten()).view(grid.shape[0], grid.shape[1], -1)
         return gather(self.lstm(stacked)[0].flatten(0, 1), inputs["slots"])
@@ -74,7 +74,7 @@ class WordLayer(Encoder):
         table = self.project(drop(inputs["vectors"], DROPOUT, self.training))
         if self.distances is None:
             return gather(table.tanh(), inputs["ids"])
-        return (gather(table, inputs["ids"]) + sum(self.distances(inputs))).tanh()
+        return (gather(table, inputs["ids"]) + torch.add(*self.distances(inputs))).tanh()
 
 
 class TextRNN(Encoder):

@@ -58,7 +58,7 @@ class Schedule:
         passes = 4 * math.log2(max(outputs, 2)) ** 0.7 * min(1, 250 / epoch) ** 0.3
         passes *= float(np.clip(batch.row_sizes.mean() * 32 / STEP_WORDS, 1, 5)) ** 0.25  # A step has few long texts.
         if settings.pretrained_encoder:
-            passes = min(passes, 2 if outputs <= 4 else 3)
+            passes = min(passes, 2)
         steps = settings.steps or int(max(passes * epoch, min(300, 25 * epoch)))
         rounds = min(ROUNDS, steps)
         probe_steps = max(steps // 4, min(steps, 200))

@@ -16,12 +16,12 @@ from whyword.game.policies import policy_for
 from whyword.game.selection import Selector
 from whyword.game.targets import Target
 from whyword.game.team import Team
-from whyword.game.tensors import Inputs, to_tensors
+from whyword.game.tensors import Inputs, group_mean, to_tensors
 from whyword.settings import Settings
 
 FLIPPED_SHARE = 0.25  # Rows whose generator is told the runner-up label, so that obeying it blindly never pays.
 TOPIC_DECAY = 0.001
-MARKS_WEIGHT = 2.0
+MARKS_WEIGHT = 1.0
 DOUBT = 0.03  # Marks are not taken as certain, or the scores would saturate and the reward could not move them.
 
 
@@ -68,8 +68,9 @@ class Game:
         known, inside = self._tensor(marks != UNMARKED), self._tensor(marks == 1).float()
         generated = self.players.generate(self._inputs("generator", batch))
         scores = generated.scores
-        if generated.topic is not None:  # These scores are standardised: put the bar where the marked share passes it.
-            scores = 2 * (scores - scores.detach().quantile(1 - inside[known].mean()))
+        if generated.topic is not None:  # The marks rank words within a text. The threshold says how many to keep.
+            texts = self._tensor(batch.text), self._tensor(batch.sizes).float()
+            scores = 2 * (scores - group_mean(scores, *texts)) + group_mean(inside, *texts).logit(DOUBT)
         loss = functional.binary_cross_entropy_with_logits(scores[known], inside[known].clamp(DOUBT, 1 - DOUBT))
         if generated.topic is not None:
             loss = loss + functional.mse_loss(generated.topic[known], inside[known])

@@ -21,8 +21,9 @@ _LOCAL = 0.4  # 0 ranks words across all texts, 1 within each text.
 
 @dataclass(frozen=True)
 class Shape:
-    """What the data decides about the networks."""
+    """The sizes of the networks."""
 
+    hidden: int
     vectors: int
     prior: Floats
     parts: int
@@ -116,7 +117,7 @@ class SharedPlayers(Players):
 
     def __init__(self, settings: Settings, shape: Shape, transformer: Any = None) -> None:
         prior = torch.from_numpy(shape.prior)
-        width = settings.hidden or (96 if len(prior) <= 4 and shape.parts == 1 else 160)
+        width = shape.hidden
 
         def head(width: int) -> Head:
             return Head(width=width, parts=shape.parts, prior=prior)
@@ -186,7 +187,7 @@ class SeparatePlayers(Players):
     """Section 4.2: each player has its own recurrent encoder, and the told label starts the generator's."""
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
-        width = settings.hidden or 400
+        width = shape.hidden
 
         def encoder() -> Encoder:
             return TextRNN(vectors=shape.vectors, width=width, relation=shape.relation, cell=settings.encoder)

@@ -123,7 +123,10 @@ class Training:
             math.inf if first else min(entry["loss"] for entry in standing.history[self.schedule.warm_rounds :]) + TIE
         )
         verdict = self._verdict(-math.inf if warm else to_beat)
-        entry = {"step": (number + 1) * self.schedule.round_steps, "stage": "warm-up" if warm else "game"}
+        entry: dict[str, Any] = {
+            "step": (number + 1) * self.schedule.round_steps,
+            "stage": "warm-up" if warm else "game",
+        }
         entry |= {"loss": verdict.loss, **verdict.figures}
         if first or verdict.loss < to_beat:
             standing = replace(standing, best_round=number, best_weights=copy.deepcopy(averaged.state_dict()))

@@ -28,7 +28,7 @@ class TransformerEncoder(Encoder):
     def forward(self, inputs: Inputs) -> Tensor:
         embedded = self.network.get_input_embeddings()(inputs["subwords"])
         if self.distances is not None:
-            shifts = gather(0.1 * sum(self.distances(inputs)), inputs["word"])
+            shifts = gather(0.1 * torch.add(*self.distances(inputs)), inputs["word"])
             embedded = embedded + total(shifts, inputs["slots"], inputs["subwords"].numel()).view_as(embedded)
         mixed = self.training and has_bfloat16(embedded.device)  # Answers are always computed in full precision.
         with torch.autocast(embedded.device.type, torch.bfloat16, enabled=mixed):

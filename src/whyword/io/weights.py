@@ -35,7 +35,7 @@ def load_players(
             from whyword.text.hub_networks import blank_transformer
 
             transformer = blank_transformer(json.loads(parts["encoder.config.json"]))
-        players = build_players(settings, shape_of(reader, target), transformer)
+        players = build_players(settings, shape_of(settings, reader, target), transformer)
     if not any(name.startswith("probe.") for name in weights):  # Training was interrupted before the probe.
         players.probe = None
     players.load_state_dict(weights)

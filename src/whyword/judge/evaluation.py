@@ -21,7 +21,9 @@ _ERASURES = ("comprehensiveness", "sufficiency")
 _RELEVANT = {"1", "true", "yes", "duplicate", "similar", "same", "match", "relevant", "positive"}
 
 
-def evaluate(model: Model, texts: Any, labels: Any, *, rationales: Any = None, groups: Any = None) -> dict[str, Any]:
+def evaluate(
+    model: Model, texts: Any, labels: Any, *, rationales: Any = None, groups: Any = None, aopc: bool = True
+) -> dict[str, Any]:
     target, task = model.decider.target, model.reader.task
     rows = checks.as_rows(texts)
     if not rows:
@@ -69,7 +71,8 @@ def evaluate(model: Model, texts: Any, labels: Any, *, rationales: Any = None, g
     if marked:
         figures |= eraser.agreement_scores(marked)
     if isinstance(target, Classes):
-        figures |= dict(zip(_ERASURES, seen["erasure"].mean(axis=0).tolist(), strict=True)) | _aopc(model, rows, values)
+        figures |= dict(zip(_ERASURES, seen["erasure"].mean(axis=0).tolist(), strict=True))
+        figures |= _aopc(model, rows, values) if aopc else {}
     return figures
 
 

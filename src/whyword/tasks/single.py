@@ -54,7 +54,7 @@ class Task:
         if isinstance(given, Explanation):
             given = {"rationale": given.rationale, "rationale_pair": given.rationale_pair}
         if isinstance(given, Mapping):
-            sides = [given.get(key) for key in ("rationale", "rationale_pair")[: self.parts]]
+            sides: Any = [given.get(key) for key in ("rationale", "rationale_pair")[: self.parts]]
         else:
             sides = [given] if self.parts == 1 or isinstance(given, str) else given
         if not _is_list(sides) or len(sides) != self.parts or not all(map(_is_list, sides)):

@@ -16,9 +16,7 @@ def load_transformer(folder: Path) -> Any:
     except (OSError, ValueError) as error:
         raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
     if network.config.is_encoder_decoder or getattr(network.config, "max_position_embeddings", 512) < WINDOW + 2:
-        raise InputError(
-            f"{folder} must hold an encoder such as BERT, with a window of {WINDOW + 2} or more."
-        )
+        raise InputError(f"{folder} must hold an encoder such as BERT, with a window of {WINDOW + 2} or more.")
     return network
 
 

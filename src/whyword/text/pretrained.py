@@ -54,7 +54,7 @@ def plain_tokenizer(path: Path) -> Tokenizer:
 
 def _fitted(full: Subwords, vocabulary: list[str]) -> Subwords:
     """Centre the table and keep the WIDTH directions that best describe the user's vocabulary."""
-    known = full.table.any(axis=1)
+    known = np.abs(full.table).sum(axis=1) > 0
     general = full.table[known][:: max(1, int(known.sum()) // 1000)]
     sample = np.concatenate((full.vectors(vocabulary[:20_000]), general))
     sample = sample[sample.any(axis=1)]

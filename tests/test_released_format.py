@@ -1,0 +1,23 @@
+"""A folder saved by a release opens in every later one, and gives the answers that it gave then.
+
+The folders are never regenerated. They hold tiny models of the synthetic sample, with vectors cut to a few dimensions.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from whyword import load
+from whyword.io.store import VERSION
+
+RELEASED = Path(__file__).parent / "released"
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("kind", ["default", "paper"])
+def test_a_released_folder_gives_its_recorded_answers(version, kind):
+    folder = RELEASED / f"format-{version}" / kind
+    recorded = json.loads((folder / "answers.json").read_text())
+    found = load(folder).explain([record["text"] for record in recorded])
+    assert [one.to_dict() for one in found] == [r | {"score": pytest.approx(r["score"], abs=1e-4)} for r in recorded]
