@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("picture", type=Path)
     picture = parser.parse_args().picture
     texts, labels, _ = columns(1200, 0)
-    model = RationaleClassifier(keep=0.19, vectors="corpus", steps=240).fit(texts, labels)
+    model = RationaleClassifier(keep=0.2, vectors="corpus", steps=400).fit(texts, labels)
 
     texts, labels, spans = columns(10_000, 5)
     small = audit(model, texts[:400], labels[:400], rationales=spans[:400]).to_html()

@@ -1,14 +1,13 @@
 """CEBaB: real restaurant reviews, in which crowd workers judged each aspect and edited one aspect at a time."""
 
 import json
-import os
 import zipfile
 from pathlib import Path
 
-import platformdirs
 import pooch
 
 from whyword.errors import InputError
+from whyword.io.cache import cache_folder
 
 ARCHIVE = "CEBaB-v1.1.zip"
 URL = f"https://raw.githubusercontent.com/CEBaBing/CEBaB/40e68518fe66a3b5e53b52741c5b180c8a096295/{ARCHIVE}"
@@ -37,7 +36,7 @@ def cebab_rows(aspect: str, split: str, *, url: str | None = None) -> list[dict[
 
 def _archive(url: str) -> Path:
     """The cached copy, if its checksum holds, and otherwise a new one."""
-    cache = Path(os.environ.get("WHYWORD_CACHE") or platformdirs.user_cache_dir("whyword"))
+    cache = cache_folder()
     by_hand = f"Try again, or put a copy of {ARCHIVE} in {cache}."
     try:
         return Path(pooch.retrieve(url, f"sha256:{SHA256}", ARCHIVE, cache))

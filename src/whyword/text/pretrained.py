@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 from scipy import sparse
 from tokenizers import Tokenizer, models
 
 from whyword.arrays import Floats, bounds_of
 from whyword.errors import InputError
 from whyword.io.atomic import atomic_file
+from whyword.io.cache import cache_folder
 from whyword.text.corpus import WIDTH, unit
 from whyword.text.hub import model_folder
 
@@ -69,7 +69,7 @@ def _distilled(name: str) -> Subwords:
     folder = model_folder(name, instead=_INSTEAD)
     tokenizer = plain_tokenizer(folder / "tokenizer.json")
     stamp = [(str(file.resolve()), file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
-    cache = platformdirs.user_cache_path("whyword") / f"{hashlib.sha256(repr(stamp).encode()).hexdigest()[:24]}.npy"
+    cache = cache_folder() / f"{hashlib.sha256(repr(stamp).encode()).hexdigest()[:24]}.npy"
     if cache.exists():
         return Subwords(tokenizer, np.load(cache).astype(np.float32))
     table = _run_alone(folder, tokenizer).astype(np.float16)
