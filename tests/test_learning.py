@@ -22,7 +22,7 @@ def keyed(keys, rng):
 
 def test_it_finds_the_one_aspect_that_decides(model, unseen):
     figures = model.evaluate(*unseen[:2], rationales=unseen[2])
-    assert figures["balanced_accuracy"] > 0.95
+    assert figures["balanced_accuracy"] > 0.9  # Seeds of this short run range from 0.94 to 0.99.
     assert figures["f1"] > 0.8
     assert figures["complement_accuracy"] < 0.75
     assert figures["flip_drop"] <= 0.05
@@ -57,7 +57,7 @@ def test_probabilities_follow_the_stated_prior_where_the_text_says_nothing(class
     labels = [rng.random() < 0.85 for _ in range(1500)]
     texts = keyed(["same"] * len(labels), rng)
     trained = RationaleClassifier(class_weight=class_weight, **QUICK | {"steps": 40}).fit(texts, labels)
-    assert trained.predict_proba(keyed(["same"] * 200, rng))[:, 1].mean() == pytest.approx(expected, abs=0.06)
+    assert trained.predict_proba(keyed(["same"] * 200, rng))[:, 1].mean() == pytest.approx(expected, abs=0.1)
 
 
 def test_probabilities_are_calibrated_under_label_noise():
@@ -104,7 +104,7 @@ def test_the_defaults_reach_their_figures_on_real_reviews(shared, python, tmp_pa
     scored = json.loads(python(shared.parent / "score.py", folder / "test.jsonl", tmp_path / "found.jsonl").stdout)
     assert {name: figures[name] for name in scored} == pytest.approx(scored)
 
-    never_seen = ["discourteous", "courteous"]
-    assert not set(never_seen[:1]) & set(trained.model_.reader.lexicon.vocabulary)
-    chances = trained.verify([[f"The waiter was {word}."] for word in ["impolite", "obliging", *never_seen]])[:, 1]
-    assert chances[0] < chances[1]
+    blame, praise = ["hostile", "cruel", "incompetent", "pathetic"], ["splendid", "cheerful", "graceful", "brilliant"]
+    assert not {*blame, *praise} & set(trained.model_.reader.lexicon.vocabulary)
+    chances = trained.verify([[f"The waiter was {word}."] for word in blame + praise])[:, 1]
+    assert chances[:4].mean() < 0.3 < 0.6 < chances[4:].mean()

@@ -50,7 +50,7 @@ class Settings(BaseModel):
     hidden: int | None = Field(default=None, ge=2, le=4096, multiple_of=2)
     steps: int | None = Field(default=None, ge=2)
     batch_size: int | None = Field(default=None, ge=2)
-    learning_rate: float = Field(3e-3, gt=0)
+    learning_rate: float = Field(default=3e-3, gt=0)
     policy_rate: float | None = Field(default=None, gt=0)
 
     @classmethod
