@@ -147,3 +147,13 @@ def test_ctrl_c_saves_the_best_so_far_beside_a_finished_model_and_the_run_resume
     status, _, err = cli(*arguments, "--resume")
     assert (status, load(tmp_path / "m").hidden) == (0, 16)
     assert "warming up" not in err
+
+
+def test_evaluate_takes_erasers_test_part_unless_told_otherwise(cli, model_folder, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "one").write_text("The staff was rude .")
+    for part, rows in (("train", 2), ("test", 1)):
+        line = json.dumps({"annotation_id": "one", "classification": "unhappy"}) + "\n"
+        (tmp_path / f"{part}.jsonl").write_text(line * rows)
+    command = ["evaluate", model_folder, tmp_path, "--format", "eraser", "--json"]
+    assert [json.loads(cli(*command, *flags)[1])["rows"] for flags in ([], ["--split", "train"])] == [1, 2]

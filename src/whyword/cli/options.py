@@ -41,7 +41,12 @@ def read_for(model: "Model", data: str, options: dict[str, Any]) -> tuple["Table
     from whyword.io.tables import match_labels, read_table
 
     target = model.decider.target
-    table = read_table(data, **options, pairs=model.reader.task.parts == 2, regression=not isinstance(target, Classes))
+    options = options | {"pairs": model.reader.task.parts == 2, "regression": not isinstance(target, Classes)}
+    table = read_table(data, **options)
+    unnamed = options.get("format") == "eraser" and options.get("split") is None and "train.jsonl" not in data
+    if unnamed and "train.jsonl" in table.records[0].where:  # A model is never graded on its training part by default.
+        options["split"] = "test"
+        table = read_table(data, **options)
     say(*table.notices)
     for record in table.records:
         check_record(model, record)

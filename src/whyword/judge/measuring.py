@@ -9,13 +9,13 @@ import numpy as np
 from whyword.arrays import Array, Floats, Mask
 from whyword.explanation import Explanation
 from whyword.game.targets import Classes
+from whyword.io.tables.limits import MAX_TEXT_CHARS
 from whyword.judge import probes, tampering
 from whyword.judge.bootstrap import Bootstrap
 from whyword.judge.folds import make_folds
 from whyword.judge.terms import Terms
 from whyword.model import Model
 from whyword.reading import Reading
-from whyword.tasks.single import MAX_CHARACTERS
 
 MIN_SWAPPED_ROWS = 20
 _SMALL_CLASS = 10  # A class with fewer rows counts for less, or a single row could decide the verdict.
@@ -101,7 +101,7 @@ def _sway(
 ) -> tuple[Mask, Mask]:
     """[rows] which had sentences to swap, and whose decision changed. A number must move by half a deviation."""
     rows, texts = tampering.swapped(tampering.sentences(reading, kept), kinds, rng)
-    after, target = model.explain([text[:MAX_CHARACTERS] for text in texts])[1], model.decider.target
+    after, target = model.explain([text[:MAX_TEXT_CHARS] for text in texts])[1], model.decider.target
     tried, changed = np.zeros((2, len(before)), bool)
     tried[rows] = True
     if isinstance(target, Classes):

@@ -8,9 +8,8 @@ import numpy as np
 from whyword.arrays import Ints
 from whyword.errors import InputError
 from whyword.explanation import Explanation, Span
+from whyword.io.tables.limits import MAX_TEXT_CHARS
 from whyword.text.words import Words
-
-MAX_CHARACTERS = 1_000_000
 
 
 class Quote(NamedTuple):
@@ -33,8 +32,8 @@ class Task:
         for text in self.texts(row):
             if not isinstance(text, str):
                 return f"is {row!r:.60}, but this model needs {self.expected} in each row."
-            if len(text) > MAX_CHARACTERS:
-                return f"has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
+            if len(text) > MAX_TEXT_CHARS:
+                return f"has {len(text):,} characters; the limit is {MAX_TEXT_CHARS:,}."
         return None
 
     def check(self, rows: list[Any]) -> None:
@@ -61,8 +60,8 @@ class Task:
             shape = "a list of quotes" if self.parts == 1 else "two lists of quotes"
             raise InputError(f"verify takes an explanation, its record or {shape} for each row, not {given!r:.60}.")
         quotes = [[self._quote(piece) for piece in side] for side in sides]
-        if any(sum(len(quote.text) for quote in side) > MAX_CHARACTERS for side in quotes):
-            raise InputError(f"The quotes of one text may have {MAX_CHARACTERS:,} characters at most.")
+        if any(sum(len(quote.text) for quote in side) > MAX_TEXT_CHARS for side in quotes):
+            raise InputError(f"The quotes of one text may have {MAX_TEXT_CHARS:,} characters at most.")
         return quotes
 
     def _quote(self, piece: Any) -> Quote:
