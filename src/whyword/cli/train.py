@@ -1,6 +1,5 @@
 """`whyword train`: its options, and the files that it reads."""
 
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -97,11 +96,10 @@ def train(
 
 
 def _follow(estimator: "RationaleEstimator", texts: list[Any], labels: list[Any], extras: dict[str, Any]) -> None:
-    """Train beside the leader, in silence. Naming a checkpoint makes `fit` wait for the leader's; none is written."""
+    """Train beside the leader, in silence."""
     notices.quiet = True
     try:
-        with tempfile.TemporaryDirectory() as empty:
-            estimator.fit(texts, labels, checkpoint=Path(empty, "checkpoint"), **extras)
+        estimator.fit(texts, labels, **extras)
     finally:
         notices.quiet = False
 

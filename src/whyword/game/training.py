@@ -174,7 +174,7 @@ class Training:
         return Outcome(decider, history, figures, interrupted=complement_accuracy is None)
 
     def _resume(self, checkpoints: Checkpoints | None) -> None:
-        state = self.team.decide(checkpoints.load) if checkpoints is not None else None
+        state = self.team.decide(lambda: None if checkpoints is None else checkpoints.load())
         if state is not None:
             self.optimiser.restore(state["optimiser"])
             self.standing = Standing(**state["standing"])
