@@ -10,10 +10,10 @@ from whyword.arrays import Floats, Mask
 from whyword.game.batch import Batch
 from whyword.model import Model
 from whyword.reading import HumanSpans, Reading
+from whyword.text.tokens import ENTITY_MARKS
 
 AOPC_PERCENTS = (1, 5, 10, 20, 50)
 _HIT = 0.5
-_ENTITY_MARKS = ("<e1>", "</e1>", "<e2>", "</e2>")
 
 WordSpans = set[tuple[int, int]]  # [first word, past the last)
 
@@ -83,7 +83,7 @@ def _only(model: Model, reading: Reading, kept: Mask) -> list[Any]:
     """The rows with the other words deleted. A relation keeps the words that carry its entity marks."""
     task = model.reader.task
     if task.name == "relation":
-        carries = [False, *(any(mark in word for mark in _ENTITY_MARKS) for word in reading.words.types)]
+        carries = [False, *(any(mark in word for mark in ENTITY_MARKS) for word in reading.words.types)]
         kept = kept | np.array(carries)[reading.batch.ids]
     texts = [" ".join(span.text for span in spans) for spans in reading.spans(kept)]
     return texts if task.parts == 1 else list(zip(texts[::2], texts[1::2], strict=True))

@@ -11,13 +11,12 @@ import regex
 
 from whyword.explanation import Explanation
 from whyword.judge.terms import term_of
-from whyword.text.words import NO_BREAK, split_words
+from whyword.text.words import NO_BREAK, UNSPACED_SCRIPTS, split_words
 
 TOP = 6
 _LONGEST = 3
 _BANDS = 4
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}]"
-_NEEDLESS_SPACE = regex.compile(f"(?<={_UNSPACED}) | (?={_UNSPACED})")
+_NEEDLESS_SPACE = regex.compile(f"(?<={UNSPACED_SCRIPTS}) | (?={UNSPACED_SCRIPTS})")
 
 Phrase = tuple[str, ...]
 

@@ -10,15 +10,15 @@ from scipy.special import chdtrc
 from whyword.arrays import Array, Floats, Ints, Mask
 from whyword.game.batch import Batch
 from whyword.reading import Reading
+from whyword.text.tokens import bare
 
 COMMON = 30
 _EDGES = regex.compile(r"^[\p{P}]+|(?<!\p{P})\p{P}+$")
-_ENTITY_MARK = regex.compile("</?e[12]>")
 
 
 def term_of(word: str) -> str:
     """Empty for a word that is all punctuation."""
-    return _EDGES.sub("", _ENTITY_MARK.sub("", word)).casefold()
+    return _EDGES.sub("", bare(word)).casefold()
 
 
 @dataclass(frozen=True)

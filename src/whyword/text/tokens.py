@@ -5,9 +5,10 @@ import unicodedata
 
 import regex
 
+ENTITY_MARKS = ("<e1>", "</e1>", "<e2>", "</e2>")
 _TOKEN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)*|\X")
 _APOSTROPHES = re.compile("[`’´]")
-_IGNORED = re.compile("</?e[12]>|[\ud800-\udfff]")
+_IGNORED = re.compile("|".join((*ENTITY_MARKS, "[\ud800-\udfff]")))
 
 
 def bare(word: str) -> str:

@@ -12,8 +12,8 @@ from whyword.arrays import Ints
 NO_BREAK, CLAUSE, SENTENCE = 0, 1, 2
 
 _SPACE = np.array([chr(point).isspace() for point in range(0x3002)])  # No space lies above U+3000.
-_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED = regex.compile(f"[{_SCRIPTS}]")
+UNSPACED_SCRIPTS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED = regex.compile(UNSPACED_SCRIPTS)
 _OPENING = regex.compile(r"(?r)(?:<e[12]>|[\p{Ps}\p{Pi}])+$")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SENTENCE_END = regex.compile(r"""[\p{Sentence_Terminal}…]["'\p{Pe}\p{Pf}]*$""")

@@ -9,6 +9,7 @@ from whyword.io.tables.decoding import read_lines
 from whyword.io.tables.names import listed
 from whyword.io.tables.records import Record
 from whyword.io.tables.source import Source, source_name
+from whyword.text.tokens import ENTITY_MARKS
 
 _RELATIONS = (
     *("Cause-Effect", "Component-Whole", "Content-Container", "Entity-Destination", "Entity-Origin"),
@@ -16,7 +17,6 @@ _RELATIONS = (
 )
 SEMEVAL_LABELS = (*(f"{name}({order})" for name in _RELATIONS for order in ("e1,e2", "e2,e1")), "Other")
 _SENTENCE = re.compile(r'(\d+)\s+"(.*)"')
-_MARKS = ("<e1>", "</e1>", "<e2>", "</e2>")
 
 
 def read_semeval(source: Source, *, encoding: str | None, notices: list[str]) -> Iterator[Record]:
@@ -29,7 +29,7 @@ def read_semeval(source: Source, *, encoding: str | None, notices: list[str]) ->
         if sentence := _SENTENCE.fullmatch(line):
             if record:
                 yield record
-            if any(sentence[2].count(mark) != 1 for mark in _MARKS):
+            if any(sentence[2].count(mark) != 1 for mark in ENTITY_MARKS):
                 raise InputError(f"{where}: the sentence needs one <e1>..</e1> and one <e2>..</e2>. Add the marks.")
             record = Record(sentence[2], columns={"id": sentence[1]}, where=where)
         elif record is None or record.label is not None:
