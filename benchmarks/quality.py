@@ -42,7 +42,7 @@ def ablation(options: Namespace) -> None:
         return [name, variant, *means, spread(found, "f1")]
 
     header = ["Set", "Players", "Balanced accuracy", "Complement accuracy", "Precision", "Recall", "Word F1"]
-    sets = options.sets or ["restaurants-service", "aspects", "mixed"]
+    sets = options.sets or ["restaurants-service", "aspects", "entangled"]
     print_table(header, (row(name, variant) for name in sets for variant in VARIANTS))
 
 

@@ -1,14 +1,26 @@
 """The benchmark sets. docs/benchmarks.md gives their sources and the layout of the data folder."""
 
+import json
 import runpy
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from benchmarks.cebab import entangled, star_ratings
 from whyword import Explanation, read_table
 from whyword.io.tables import Table
 
-KEEP = {"restaurants-service": 0.34, "aspects": 0.10, "mixed": 0.22, "movies": 0.06, "tweets": 0.28, "banking77": 0.4}
+KEEP = {  # the share of words that people marked in dev
+    "restaurants-service": 0.34,
+    "aspects": 0.10,
+    "entangled": 0.10,
+    "mixed": 0.22,
+    "movies": 0.06,
+    "tweets": 0.28,
+    "banking77": 0.4,
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,11 @@ def read_set(data: Path, name: str) -> Parts:
         files = ("train_random.txt", "dev.txt", "test.txt")
         return Parts(*(read_table(folder / file, format="askubuntu") for file in files))
     if name == "cebab":
-        return Parts(*(_star_ratings(folder, part) for part in ("train_exclusive", "dev", "test")))
+        return Parts(
+            *(_table(star_ratings(data, part), regression=True) for part in ("train_exclusive", "dev", "test"))
+        )
+    if name == "entangled":
+        return Parts(*(_table(entangled(data, part)) for part in ("train", "dev", "test")))
     if name in ("beer", "beer-single"):
         return _beer(data, name)
     return Parts(*(read_table(folder / f"{part}.jsonl") for part in ("train", "dev", "test")))
@@ -42,10 +58,14 @@ def subset(table: Table, rows: list[int]) -> Table:
     return replace(table, **{name: column and [column[row] for row in rows] for name, column in columns.items()})
 
 
+def scorer(data: Path) -> Callable[[list[dict[str, Any]], list[dict[str, Any]]], dict[str, float]]:
+    """`score(gold, found)` from the score.py beside the data folder, which knows nothing of whyword."""
+    return runpy.run_path(str(data.absolute().parent / "score.py"))["score"]
+
+
 def outside_score(data: Path, test: Table, found: list[Explanation]) -> dict[str, float]:
-    """The figures of the score.py beside the data folder, which knows nothing of whyword."""
     gold = [{"text": r.text, "label": r.label, "rationale": r.rationale} for r in test.records]
-    return runpy.run_path(str(data.parent / "score.py"))["score"](gold, [one.to_dict() for one in found])
+    return scorer(data)(gold, [one.to_dict() for one in found])
 
 
 def _beer(folder: Path, layout: str) -> Parts:
@@ -63,17 +83,7 @@ def _beer(folder: Path, layout: str) -> Parts:
     )
 
 
-def _star_ratings(folder: Path, part: str) -> Table:
-    import json
-    import tempfile
-    import zipfile
-
-    with zipfile.ZipFile(folder / "CEBaB-v1.1.zip") as archive:
-        member = next(name for name in archive.namelist() if name.endswith(f"/{part}.json") and "__MACOSX" not in name)
-        reviews = json.loads(archive.read(member))
-    rated = [
-        {"text": r["description"], "label": r["review_majority"]} for r in reviews if r["review_majority"].isdigit()
-    ]
+def _table(rows: list[dict[str, Any]], *, regression: bool = False) -> Table:
     with tempfile.TemporaryDirectory() as scratch:
-        (Path(scratch) / "stars.json").write_text(json.dumps(rated))
-        return read_table(Path(scratch) / "stars.json", regression=True)
+        (Path(scratch) / "rows.json").write_text(json.dumps(rows))
+        return read_table(Path(scratch) / "rows.json", regression=regression)

@@ -4,6 +4,7 @@ The folders are never regenerated. They hold tiny models of the synthetic sample
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,14 @@ def test_a_released_folder_gives_its_recorded_answers(version, kind):
     recorded = json.loads((folder / "answers.json").read_text())
     found = load(folder).explain([record["text"] for record in recorded])
     assert [one.to_dict() for one in found] == [r | {"score": pytest.approx(r["score"], abs=1e-4)} for r in recorded]
+
+
+@pytest.mark.parametrize("kind", ["default", "paper"])
+def test_a_migrated_model_saves_in_todays_format_and_leaves_its_source_alone(kind, tmp_path):
+    source = shutil.copytree(RELEASED / "format-1" / kind, tmp_path / "old")
+    before = {path.name: path.read_bytes() for path in source.iterdir()}
+    texts = [record["text"] for record in json.loads(before["answers.json"])]
+    load(source).save(tmp_path / "new")
+    assert json.loads((tmp_path / "new" / "whyword.json").read_text())["version"] == VERSION
+    assert load(tmp_path / "new").explain(texts) == load(source).explain(texts)
+    assert {path.name: path.read_bytes() for path in source.iterdir()} == before

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .results import Result, append_result, read_results
-from .sets import KEEP, BenchmarkSet, load_set
+from .sets import SETS, BenchmarkSet, load_set
 from .table import METHODS, tables
 
 HERE = Path(__file__).parent
-BUDGETS = {"aspects": 400.0, "restaurants-service": 240.0}  # CPU seconds of training for each of FR and MCD
+BUDGETS = {"aspects": 1200.0, "restaurants-service": 240.0}  # CPU seconds of training for each of FR and MCD
 PACKAGES = {"fr": "pyhighlights", "mcd": "pyhighlights", "lime": "lime", "shap": "shap", "ig": "captum"}
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",
@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
     parser.add_argument("--data", type=Path, help="folder of the sets, with score.py beside it; omit to only print")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
-    parser.add_argument("--sets", nargs="+", choices=KEEP, default=list(KEEP))
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--results", type=Path, default=HERE / "results.jsonl", help="a row's last line counts")
     parser.add_argument("--budget", type=float, help="CPU seconds of training for each run of FR and MCD")
     parser.add_argument("--seed", type=int, default=0)

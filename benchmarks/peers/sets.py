@@ -2,13 +2,14 @@
 
 import json
 import random
-import runpy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-KEEP = {"aspects": 0.10, "restaurants-service": 0.34}  # the share of words that people marked in dev
+from benchmarks.sets import KEEP, scorer
+
+SETS = ("aspects", "restaurants-service")
 SAMPLE_ROWS = 40
 
 Row = dict[str, Any]
@@ -53,8 +54,7 @@ class BenchmarkSet:
 def load_set(folder: Path, name: str) -> BenchmarkSet:
     """Read `folder/name/{train,dev,test}.jsonl`, and take `score` from the `score.py` beside `folder`."""
     train, dev, test = (read_rows(folder / name / f"{split}.jsonl") for split in ("train", "dev", "test"))
-    scorer = runpy.run_path(str(folder.absolute().parent / "score.py"))["score"]
-    return BenchmarkSet(name, KEEP[name], train, dev, test, scorer)
+    return BenchmarkSet(name, KEEP[name], train, dev, test, scorer(folder))
 
 
 def read_rows(path: Path) -> list[Row]:

@@ -1,7 +1,9 @@
 """The results as one Markdown table for each set."""
 
+from benchmarks.sets import KEEP
+
 from .results import Result
-from .sets import KEEP
+from .sets import SETS
 
 METHODS = {
     "whyword": "whyword",
@@ -35,8 +37,8 @@ def amount(value: float) -> str:
 
 def tables(results: dict[tuple[str, str], Result]) -> str:
     blocks = []
-    for name, keep in KEEP.items():
+    for name in SETS:
         if rows := [cells(results[name, method]) for method in METHODS if (name, method) in results]:
             lines = [f"| {' | '.join(row)} |" for row in (HEADER, ["---"] * len(HEADER), *rows)]
-            blocks += [f"### {name} (keep {keep:.2f})", "\n".join(lines)]
+            blocks += [f"### {name} (keep {KEEP[name]:.2f})", "\n".join(lines)]
     return "\n\n".join(blocks)

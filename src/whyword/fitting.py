@@ -13,6 +13,7 @@ from whyword.game.targets import Target
 from whyword.game.team import Team
 from whyword.game.training import Progress, Training, seed_torch
 from whyword.io.checkpoint import CheckpointFile
+from whyword.io.store import VERSION
 from whyword.model import Model
 from whyword.reading import Reader
 from whyword.settings import Settings
@@ -55,7 +56,7 @@ def fit_model(
     """The model, and whether Ctrl-C cut its training short."""
     where = torch_device(device)
     team = Team(where)
-    run = f"{data.fingerprint()} {settings.model_dump_json()} {seed}"
+    run = f"{VERSION} {data.fingerprint()} {settings.model_dump_json()} {seed}"
     if team.mean(float(team.decide(lambda: run) != run)):
         raise InputError("The workers have different data, settings or seeds. Give them all the same.")
     checkpoints = None if checkpoint is None else CheckpointFile(Path(checkpoint), run)

@@ -46,7 +46,8 @@ class Model:
         """The predictor reads the quoted strings afresh, just as `verify` does, so it cannot see anything else."""
         if self.decider.settings.recurrent:
             return self.decider.read(reading.batch, mask)
-        return self.decider.outputs(self.reader.quotes([[Quote(s.text, s.distances) for s in own] for own in spans]))
+        quotes = [[Quote(span.text, span.distances) for span in own] for own in spans]
+        return self.decider.outputs(self.reader.quotes(quotes, reading))
 
     def describe(self, reading: Reading, spans: list[list[Span]], outputs: Floats) -> list[Explanation]:
         target, texts = self.decider.target, reading.texts

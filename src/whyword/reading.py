@@ -8,9 +8,9 @@ from zlib import crc32
 import numpy as np
 from tokenizers import Tokenizer
 
-from whyword.arrays import Ints, Mask, bounds_of
+from whyword.arrays import Floats, Ints, Mask, bounds_of
 from whyword.explanation import Span
-from whyword.game.batch import Batch
+from whyword.game.batch import GAP, Batch
 from whyword.game.examples import UNMARKED
 from whyword.tasks.single import Quote, Task
 from whyword.text.lexicon import Lexicon
@@ -72,18 +72,19 @@ class Reader:
         batch = self._batch(words, self.task.distances(words))
         return Reading(texts, words, batch.with_gaps(np.zeros(len(batch.ids), bool)))
 
-    def quotes(self, texts: list[list[Quote]]) -> Batch:
-        """The predictor's whole input: each text's quotes, with one gap mark between them."""
+    def quotes(self, texts: list[list[Quote]], read: Reading | None = None) -> Batch:
+        """The predictor's whole input: each text's quotes, with one gap mark between them.
+
+        A vector depends on its word alone, so those that `read` holds need not be worked out again.
+        """
         quotes = [quote for text in texts for quote in text]
         words = split_words([quote.text for quote in quotes])
-        batch = self._batch(words, self.task.distances(words, quotes))
+        batch = self._batch(words, self.task.distances(words, quotes), read)
         joined = replace(batch, bounds=words.bounds[bounds_of(np.array([len(text) for text in texts], np.int64))])
         return joined.with_gaps((batch.position == 0) & (joined.position > 0))
 
-    def _batch(self, words: Words, distances: Ints) -> Batch:
-        vectors = np.zeros((len(words.types) + 1, self.width), np.float32)
-        vectors[0, -1] = 4
-        vectors[1:, :-1] = self.lexicon.vectors(words.types)
+    def _batch(self, words: Words, distances: Ints, read: Reading | None = None) -> Batch:
+        vectors = self._vectors(words.types, read)
         subwords = None if self.tokenizer is None else word_pieces(self.tokenizer, [_GAP_TEXT, *words.types])
         visible = np.ones(len(words.ids), bool)
         breaks = self.task.breaks(words)
@@ -91,3 +92,14 @@ class Reader:
         return Batch(
             vectors, signatures, subwords, words.ids + 1, breaks, distances, visible, words.bounds, self.task.parts
         )
+
+    def _vectors(self, types: list[str], read: Reading | None) -> Floats:
+        """The gap mark's, and then each word's."""
+        if read is not None:
+            rows = {word: row for row, word in enumerate(read.words.types, 1)}
+            if all(word in rows for word in types):  # A dictionary may split a quote otherwise than its whole text.
+                return read.batch.vectors[[GAP, *map(rows.__getitem__, types)]]
+        vectors = np.zeros((len(types) + 1, self.width), np.float32)
+        vectors[GAP, -1] = 4
+        vectors[1:, :-1] = self.lexicon.vectors(types)
+        return vectors

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from whyword import InputError
+from whyword import InputError, RationaleClassifier, load
 from whyword.settings import DEFAULT_VECTORS
 from whyword.text.corpus import unit
 from whyword.text.lexicon import Lexicon
@@ -30,6 +32,24 @@ def test_pretrained_vectors_place_a_word_that_training_never_saw(words):
     assert not {"filthy", "supper"} & set(lexicon.vocabulary)
     assert nearest(lexicon, "filthy", ["dirty", "kind", "train", "dinner"]) == "dirty"
     assert nearest(lexicon, "supper", ["dirty", "kind", "train", "dinner"]) == "dinner"
+
+
+def test_a_common_word_of_several_subwords_is_read_whole(tmp_path, tiny):
+    texts = [f"An {word} film, number {number}." for number in range(8) for word in ("uninspired", "enthralling")]
+    trained = RationaleClassifier(**tiny | {"vectors": DEFAULT_VECTORS}).fit(
+        [*texts, "Zbigniew liked it."], [0, 1] * 8 + [1]
+    )
+    trained.save(tmp_path)
+    pretrained = load(tmp_path).model_.reader.lexicon.pretrained
+    assert set(pretrained.words) == {"uninspired", "enthralling"}
+
+    def margin(subwords):
+        uninspired, enthralling, dull, fascinating = subwords.vectors(
+            ["uninspired", "enthralling", "dull", "fascinating"]
+        )
+        return (uninspired - enthralling) @ (dull - fascinating)
+
+    assert margin(pretrained) > max(margin(replace(pretrained, words=())), 0)
 
 
 @pytest.mark.parametrize("header", ["", "4 3\n"], ids=["glove", "word2vec"])

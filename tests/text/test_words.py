@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from whyword.text.tokens import tokens_of
 from whyword.text.words import CLAUSE, NO_BREAK, SENTENCE, split_words
 
 SPACED = st.text(st.characters(max_codepoint=0x0DFF) | st.sampled_from(" \n\u2003\u3000\u2028😀"))
@@ -44,3 +45,8 @@ def test_scripts_without_spaces_are_split_by_dictionary(text, expected):
 def test_breaks_follow_punctuation_contrast_and_lines():
     breaks = split_words(['Yes, "fine." good but wrapped\nline\nNew item', "\nBut next"]).breaks.tolist()
     assert breaks == [CLAUSE, SENTENCE, CLAUSE, NO_BREAK, NO_BREAK, SENTENCE, *[NO_BREAK] * 4]
+
+
+@given(st.text(st.sampled_from("aZ7.,!?'-"), min_size=1, max_size=6))
+def test_entity_marks_do_not_change_a_words_tokens(word):
+    assert tokens_of(word) == tokens_of(f"<e1>{word}</e1>")

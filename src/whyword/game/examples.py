@@ -28,6 +28,11 @@ class Examples:
         marks = None if self.marks is None else self.marks[self.batch.words_of(rows)]
         return Examples(self.batch.take(rows), self.coded[rows], marks)
 
+    def sample(self, seed: int, *, words: int, rows: int) -> "Examples":
+        """Random rows with about `words` words, and at least `rows` rows if there are that many."""
+        order = np.random.default_rng(seed).permutation(len(self))
+        return self.take(order[: max(np.searchsorted(self.batch.row_sizes[order].cumsum(), words), rows)])
+
     @property
     def marked_rows(self) -> Ints:
         return np.unique(self.batch.row[self.marks != UNMARKED]) if self.marks is not None else np.zeros(0, np.int64)
@@ -59,7 +64,8 @@ class Schedule:
         passes *= float(np.clip(batch.row_sizes.mean() * 32 / STEP_WORDS, 1, 5)) ** 0.25  # A step has few long texts.
         if settings.pretrained_encoder:
             passes = min(passes, 2)
-        steps = settings.steps or int(max(passes * epoch, min(300, 25 * epoch)))
+        fewest = min(300 if settings.pretrained_encoder else 450, max(25 * epoch, 1.5 * len(batch)))
+        steps = settings.steps or int(max(passes * epoch, fewest))
         rounds = min(ROUNDS, steps)
         probe_steps = max(steps // 4, min(steps, 200))
         return cls(rounds, max(1, rounds // 4), math.ceil(steps / rounds), probe_steps, rows)

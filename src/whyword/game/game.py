@@ -13,14 +13,15 @@ from whyword.game.losses import TargetLoss
 from whyword.game.objective import generator_cost
 from whyword.game.players import Generated, Players, SharedPlayers
 from whyword.game.policies import policy_for
+from whyword.game.readers import GatedReader
 from whyword.game.selection import Selector
 from whyword.game.targets import Target
 from whyword.game.team import Team
 from whyword.game.tensors import Inputs, group_mean, to_tensors
+from whyword.game.topic import TOPIC_DECAY, temptation, topic_loss
 from whyword.settings import Settings
 
 FLIPPED_SHARE = 0.25  # Rows whose generator is told the runner-up label, so that obeying it blindly never pays.
-TOPIC_DECAY = 0.001
 MARKS_WEIGHT = 1.0
 DOUBT = 0.03  # Marks are not taken as certain, or the scores would saturate and the reward could not move them.
 
@@ -44,7 +45,8 @@ class Game:
         """Section 3.1. The predictors minimise Eq. 7 on the drawn masks, and the generator Eq. 8."""
         batch, coded = examples.batch, self._tensor(examples.coded)
         flip = rng.random(len(batch)) < (0 if self.settings.recurrent else FLIPPED_SHARE)
-        generated = self.players.generate(self._inputs("generator", batch, flip))
+        inputs = self._inputs("generator", batch, flip)
+        generated = self.players.generate(inputs)
         masks = self.policy.draw(generated.scores.detach().cpu().numpy(), batch, rng)
 
         losses, predictor_costs = self._read("predictor", batch, masks, coded)
@@ -59,7 +61,10 @@ class Game:
         losses = losses + self.policy.surrogate(generated.scores, batch, masks, costs)
         if self.settings.recurrent:
             return self._mean(losses, coded)
-        return self._mean(losses + self.loss(generated.outputs, coded), coded) + self._topic_loss(generated, batch)
+        adversary = self.players.adversary
+        tempting = temptation(adversary, inputs) if isinstance(adversary, GatedReader) else None
+        losses = losses + self.loss(generated.outputs, coded)
+        return self._mean(losses, coded) + self._topic_loss(generated, batch, tempting)
 
     def imitate(self, examples: Examples, *, predictor_too: bool) -> Tensor:
         """Supervision: the generator learns to score marked words above the others."""
@@ -92,14 +97,13 @@ class Game:
         bounded = self.loss.bounded(outputs, coded, hard=self.settings.reward != "likelihood")
         return self.loss(outputs, coded).view(len(masks), -1).mean(dim=0), list(bounded.view(len(masks), -1))
 
-    def _topic_loss(self, generated: Generated, batch: Batch) -> Tensor:
-        """Ridge regression of the gate's own selection."""
+    def _topic_loss(self, generated: Generated, batch: Batch, tempting: Tensor | None = None) -> Tensor:
         assert isinstance(self.players, SharedPlayers)
-        assert generated.gate is not None
+        assert generated.untold is not None
         assert generated.topic is not None
-        gate = generated.gate.detach().cpu().numpy()
-        chosen = self._tensor(self.selector.calibrated(gate, batch, halvings=8).select(gate, batch)).float()
-        return functional.mse_loss(generated.topic, chosen) + TOPIC_DECAY * self.players.topic.square().sum()
+        scores = generated.untold.detach().cpu().numpy()
+        chosen = self._tensor(self.selector.calibrated(scores, batch, halvings=8).select(scores, batch))
+        return topic_loss(generated.topic, chosen, tempting) + TOPIC_DECAY * self.players.topic.square().sum()
 
     def _inputs(self, role: Role, batch: Batch, flip: Mask | None = None) -> Inputs:
         return to_tensors(role_inputs(self.settings, role, batch, flip), self.players.device)

@@ -16,7 +16,6 @@ from whyword.game.tensors import Inputs, drop, gather, group_mean, to_tensors
 from whyword.settings import Settings
 
 _PLACES = 6
-_LOCAL = 0.4  # 0 ranks words across all texts, 1 within each text.
 
 
 @dataclass(frozen=True)
@@ -30,10 +29,21 @@ class Shape:
     relation: bool
 
 
+class Blend(NamedTuple):
+    """What counts in a word's score, beside the gate with its weight of 1."""
+
+    topic: float
+    strength: float
+    locality: float  # 0 ranks words across all texts, 1 within each text.
+
+
+GATE_ALONE = Blend(topic=0.0, strength=0.0, locality=0.4)
+
+
 class Generated(NamedTuple):
     outputs: Tensor  # [rows, outputs] from the whole text
     scores: Tensor  # [words]
-    gate: Tensor | None = None  # [words] the scores without the topic model's part
+    untold: Tensor | None = None  # [words] the scores without the told label's part
     topic: Tensor | None = None  # [words] the topic model's estimate of the chance of being selected
 
 
@@ -110,9 +120,10 @@ class Spread(nn.Module):
 class SharedPlayers(Players):
     """The default. One encoder serves the full-text classifier, the generator and the predictor.
 
-    A word's score joins two opinions. The *gate* is the word's weight in the full-text classifier, so the generator
-    never starts from nothing. The *topic model* is linear in the frozen vectors of the word's clause and learns to
-    imitate the gate: too simple to memorise, it keeps what the evidence has in common and drops the rest.
+    A word's score joins three opinions, which `blend` weighs. The *gate* is the word's weight in the full-text
+    classifier, so the generator never starts from nothing. The *topic model* is linear in the frozen vectors of the
+    word's clause and sentence, and learns from the selection itself: too simple to memorise, it keeps what the evidence
+    has in common and drops the rest. The *strength* is how far the word leans towards any label.
     """
 
     def __init__(self, settings: Settings, shape: Shape, transformer: Any = None) -> None:
@@ -136,23 +147,33 @@ class SharedPlayers(Players):
         self.predictor = GatedReader(encoder, head(encoder.width))
         self.gate = nn.Linear(encoder.width, 2)  # from the word's own state, and from its sentence's
         self.sentence_gate = nn.Parameter(torch.zeros(shape.vectors))
-        self.topic = nn.Parameter(torch.zeros(shape.vectors))
+        self.topic = nn.Parameter(torch.zeros(2, shape.vectors))  # for the word's clause, and for its sentence
         self.place = nn.Parameter(torch.zeros(2, _PLACES))  # for the gate, and for the topic model
         self.label_gate = nn.Parameter(torch.zeros(self.outputs, encoder.width)) if settings.introspect else None
-        self.gate_spread, self.topic_spread = Spread(), Spread()
-        self.topic_weight: Tensor
-        self.register_buffer("topic_weight", torch.tensor(1.0))
+        self.gate_spread, self.topic_spread, self.strength_spread = Spread(), Spread(), Spread()
+        self.leaning_moments: Tensor  # The mean word's outputs.
+        self.register_buffer("leaning_moments", torch.zeros(self.outputs))
+        self.blend: Tensor
+        self.register_buffer("blend", torch.tensor(GATE_ALONE))
 
-    def generate(self, inputs: Inputs) -> Generated:
+    def generate(self, inputs: Inputs, blend: Blend | None = None) -> Generated:
         states, gate, outputs = self._read(inputs)
-        gate = self.gate_spread(gate)
+        topic = self._topic(inputs)
+        topic_weight, strength_weight, locality = (
+            self.blend if blend is None else self.blend.new_tensor(blend)
+        ).unbind()
+        summed = (
+            self.gate_spread(gate)
+            + topic_weight * self.topic_spread(topic.detach())
+            + strength_weight * self.strength_spread(self._strength(states))
+        )
+        spread = 1 + 0.75 * topic_weight + 0.5 * strength_weight
+        scores = untold = self._localise(summed / spread, locality, inputs)
         if self.label_gate is not None:  # Eq. 12
             told = self.told(outputs, inputs["flip"]) @ self.label_gate
-            gate = gate + self.introspection * torch.tanh((gather(told, inputs["text"]) * states.detach()).sum(dim=1))
-        by_word = gather(inputs["vectors"] @ self.topic, inputs["ids"])
-        topic = 0.3 * group_mean(by_word, inputs["clause"], inputs["clause_sizes"], 0.75) + self._place(inputs, 1)
-        scores = (gate + self.topic_weight * self.topic_spread(topic.detach())) / (1 + 0.75 * self.topic_weight)
-        return Generated(outputs, self._localise(scores, inputs), self._localise(gate, inputs), topic)
+            heard = self.introspection * torch.tanh((gather(told, inputs["text"]) * states.detach()).sum(dim=1))
+            scores = self._localise((summed + heard) / spread, locality, inputs)
+        return Generated(outputs, scores, untold, topic)
 
     def classify(self, inputs: Inputs) -> Tensor:
         return self._read(inputs)[2]
@@ -171,16 +192,28 @@ class SharedPlayers(Players):
         gate = own + group_mean(shared, *sentences) + group_mean(bag, *sentences, 0.5) + self._place(inputs, 0) - 2
         return states, gate, self.predictor.head(gated_mean(states, gate, inputs))
 
+    def _topic(self, inputs: Inputs) -> Tensor:
+        in_clause, in_sentence = gather(inputs["vectors"] @ self.topic.T, inputs["ids"]).unbind(dim=1)
+        clause = group_mean(in_clause, inputs["clause"], inputs["clause_sizes"], 0.75)
+        sentence = group_mean(in_sentence, inputs["sentence"], inputs["sentence_sizes"], 0.75)
+        return 0.3 * clause + 0.2 * sentence + self._place(inputs, 1)
+
+    def _strength(self, states: Tensor) -> Tensor:
+        leanings = self.predictor.head.leanings(states).detach()
+        if self.training:
+            self.leaning_moments.lerp_(leanings.mean(dim=0), 0.1)
+        return (leanings - self.leaning_moments).square().sum(dim=1).sqrt()
+
     def _place(self, inputs: Inputs, which: int) -> Tensor:
         """A piecewise-linear function of the relative position, for texts that follow a fixed order."""
         knots = torch.arange(_PLACES, device=self.device)
         return (1 - (inputs["place"][:, None] * (_PLACES - 1) - knots).abs()).relu() @ self.place[which]
 
     @staticmethod
-    def _localise(scores: Tensor, inputs: Inputs) -> Tensor:
+    def _localise(scores: Tensor, locality: Tensor, inputs: Inputs) -> Tensor:
         """Raise the bar in texts that are rich in evidence, and lower it in the others."""
         richness = group_mean(scores.clamp(-20, 20).exp(), inputs["text"], inputs["text_sizes"]).log()
-        return scores - _LOCAL * richness
+        return scores - locality * richness
 
 
 class SeparatePlayers(Players):

@@ -23,6 +23,11 @@ class Head(nn.Module):
             pooled = torch.cat((first, second, first * second, (first - second).abs()), dim=1)
         return self.linear(drop(pooled, DROPOUT, self.training)) + self.prior
 
+    def leanings(self, states: Tensor) -> Tensor:
+        """[words, outputs]: where each state [words, width] alone would push the outputs. Of a pair, q's part."""
+        weight = self.linear.weight[:, : states.shape[1]]
+        return states @ (weight if len(self.prior) == 1 else weight - weight.mean(dim=0)).T
+
 
 def gated_mean(states: Tensor, gate: Tensor, inputs: Inputs) -> Tensor:
     """The mean of states [words, width] in each text, weighted by the sigmoid of gate [words]."""
@@ -40,6 +45,11 @@ class GatedReader(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         states = self.encoder(inputs)
         return self.head(gated_mean(states, self.gate(states)[:, 0], inputs))
+
+    def evidence(self, inputs: Inputs) -> Tensor:
+        """[words, outputs]: what each word adds to the outputs, up to a factor for its text."""
+        states = self.encoder(inputs)
+        return torch.sigmoid(self.gate(states)) * self.head.leanings(states)
 
 
 class MaxReader(nn.Module):

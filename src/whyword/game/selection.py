@@ -46,6 +46,10 @@ class Selector:
         """0 where rationales only have room for keywords, rising to 1 where they hold a whole phrase."""
         return float(np.interp(self.mean_words(batch), _WORDS[:2], (0, 1)))
 
+    def scattering(self, batch: Batch) -> float:
+        """0 where rationales hold a sentence or two, rising to 1 where they must be gathered from many places."""
+        return float(np.interp(self.mean_words(batch), _WORDS[3:], (0, 1)))
+
     def budget(self, batch: Batch) -> float:
         """How many words `keep` allows in the whole batch."""
         return self.keep * float(

@@ -11,6 +11,7 @@ import torch
 
 from whyword.arrays import Ints
 from whyword.errors import InputError
+from whyword.game.blend import suited_blend
 from whyword.game.decider import Decider, view
 from whyword.game.examples import Examples, Schedule
 from whyword.game.game import Game
@@ -23,8 +24,10 @@ from whyword.game.targets import Target
 from whyword.game.team import Team
 from whyword.settings import Settings
 
-TIE = 0.003  # Held-out losses this close are equal, and the later checkpoint wins.
+# Held-out losses within TIE / sqrt(rows) differ by chance. The later checkpoint then wins: its quotes are better.
+TIE = 0.4
 PROBE_WORDS = 500_000
+BLEND_WORDS = 30_000
 
 
 class Progress(NamedTuple):
@@ -73,8 +76,6 @@ class Training:
         self.seed, self.team, self.progress = seed, team, progress
         self.schedule = Schedule.plan(settings, train.batch, target.width)
         self.selector = Selector.for_data(settings, train.batch)
-        if isinstance(players, SharedPlayers):  # A topic belongs to a clause, so it cannot rank keywords.
-            players.topic_weight.fill_(self.selector.phrasing(train.batch))
         self.game = Game(players.train(), settings, self.selector, target, team)
         self.optimiser = Optimiser(players, settings, team, self.schedule.steps)
         self.standing = Standing()
@@ -85,6 +86,7 @@ class Training:
         try:
             for number in range(len(self.standing.history), self.schedule.rounds):
                 self._play_round(number)
+                self._blend_opinions(number)
                 self._judge_round(number)
                 if checkpoints is not None and self.team.leads:
                     checkpoints.save({"optimiser": self.optimiser.state(), "standing": vars(self.standing)})
@@ -114,14 +116,23 @@ class Training:
             self.optimiser.step(loss, step, warm=warm)
             self._report("warming up" if warm else "playing", step + 1)
 
+    def _blend_opinions(self, number: int) -> None:
+        """The warm-up trains on the gate alone, so that the topic model does not learn from its own first guesses."""
+        players, averaged = self.game.players, self.optimiser.averaged
+        if isinstance(players, SharedPlayers) and isinstance(averaged, SharedPlayers):
+            sample = self.train.sample(self.seed, words=BLEND_WORDS, rows=8).batch
+            blend = self.team.decide(lambda: suited_blend(averaged, self.settings, self.selector, sample))
+            averaged.blend.copy_(torch.tensor(blend))
+            if number + 1 >= self.schedule.warm_rounds:
+                players.blend.copy_(averaged.blend)
+
     def _judge_round(self, number: int) -> None:
         """Warm-up checkpoints stand in only until the game has one of its own."""
         standing, averaged = self.standing, self.optimiser.averaged
         self.team.average(buffer for name, buffer in averaged.named_buffers() if name.endswith("moments"))
         warm, first = number < self.schedule.warm_rounds, standing.best_round < self.schedule.warm_rounds
-        to_beat = (
-            math.inf if first else min(entry["loss"] for entry in standing.history[self.schedule.warm_rounds :]) + TIE
-        )
+        played = [entry["loss"] for entry in standing.history[self.schedule.warm_rounds :]]
+        to_beat = math.inf if first else min(played) + TIE / math.sqrt(len(self.dev))
         verdict = self._verdict(-math.inf if warm else to_beat)
         entry: dict[str, Any] = {
             "step": (number + 1) * self.schedule.round_steps,
@@ -136,9 +147,7 @@ class Training:
     def _train_probe(self, decider: Decider) -> float:
         """A fresh predictor learns from the final complements. Gives its held-out accuracy."""
         self._reseed(self.schedule.rounds)
-        order = np.random.default_rng(self.seed).permutation(len(self.train))
-        enough = max(np.searchsorted(self.train.batch.row_sizes[order].cumsum(), PROBE_WORDS), 2000)
-        sample = self.train.take(order[:enough])
+        sample = self.train.sample(self.seed, words=PROBE_WORDS, rows=2000)
         left = ~decider.choose(sample.batch) & sample.batch.real
         complements = Examples(view(self.settings, sample.batch, left), sample.coded)
         for step, rows in enumerate(self._batches(complements, 0, self.schedule.probe_steps)):

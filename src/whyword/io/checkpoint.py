@@ -41,7 +41,7 @@ class CheckpointFile:
             raise InputError(f"{self.path} is not a whyword checkpoint, or is damaged. Move it away.") from error
         if run != self.run:
             raise ForeignCheckpoint(
-                f"{self.path} belongs to a run with other data, settings or seed. "
+                f"{self.path} belongs to a run with other data, settings or seed, or to another release. "
                 "Repeat that run's command to resume it, or delete the file to start afresh."
             )
         return state

@@ -18,6 +18,7 @@ from whyword.game.selection import Selector
 from whyword.game.targets import Classes, Numbers, Target
 from whyword.io.card import model_card
 from whyword.io.hub import locate
+from whyword.io.migrations import migrated
 from whyword.io.store import MANIFEST, damaged, read_folder, write_folder
 from whyword.model import Model
 from whyword.reading import Reader
@@ -47,6 +48,7 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
     folder = locate(source)
     manifest, parts = read_folder(folder)
     try:
+        parts = migrated(parts, manifest["version"])
         settings = Settings(**manifest["settings"])
         target: Target = (Classes if "classes" in manifest["target"] else Numbers)(**manifest["target"])
         reader = _reader(manifest["task"], parts)
@@ -88,6 +90,7 @@ def _reader_parts(reader: Reader) -> dict[str, bytes]:
     if lexicon.pretrained is not None:
         tables["subwords"] = lexicon.pretrained.table
         parts["vectors.tokenizer.json"] = lexicon.pretrained.tokenizer.to_str().encode()
+        parts["vectors.words.json"] = json.dumps(lexicon.pretrained.words).encode()
     if reader.tokenizer is not None:
         parts["encoder.tokenizer.json"] = reader.tokenizer.to_str().encode()
     halved = {name: np.ascontiguousarray(table, np.float16) for name, table in tables.items()}
@@ -99,7 +102,10 @@ def _reader(task: str, parts: Mapping[str, bytes]) -> Reader:
         return Tokenizer.from_str(parts[part].decode())
 
     tables = {name: t.astype(np.float32) for name, t in safetensors.numpy.load(parts["vectors.safetensors"]).items()}
-    pretrained = Subwords(tokenizer("vectors.tokenizer.json"), tables["subwords"]) if "subwords" in tables else None
+    pretrained = None
+    if "subwords" in tables:
+        words = tuple(json.loads(parts["vectors.words.json"]))
+        pretrained = Subwords(tokenizer("vectors.tokenizer.json"), tables["subwords"], words)
     lexicon = Lexicon(json.loads(parts["vocabulary.json"]), tables["learned"], tables["ngrams"], pretrained)
     return Reader(
         TASKS[task], lexicon, tokenizer("encoder.tokenizer.json") if "encoder.tokenizer.json" in parts else None

@@ -21,7 +21,7 @@ from whyword.io.atomic import atomic_file, check_output
 MANIFEST = "whyword.json"
 CARD = "README.md"
 FORMAT = "whyword model"
-VERSION = 1
+VERSION = 2
 _PART = re.compile(r"[a-z_]+(\.[a-z_]+)+")
 
 

@@ -1,12 +1,12 @@
 """A frozen vector for any word, seen in training or not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from whyword.arrays import Floats, Ints, bounds_of, owners, ranges
+from whyword.arrays import Floats, Ints, owners, ranges
 from whyword.text.corpus import corpus_vectors, ngram_means, ngram_table
 from whyword.text.pretrained import Subwords, pretrained_vectors
 from whyword.text.tokens import tokens_of
@@ -40,7 +40,7 @@ class Lexicon:
         pretrained = None
         if source != "corpus":
             found = pretrained_vectors(source, vocabulary)
-            pretrained = Subwords(found.tokenizer, _as_saved(found.table))
+            pretrained = replace(found, table=_as_saved(found.table))
         learned = ngrams = np.zeros((0, 0), np.float32)
         if corpus or pretrained is None:
             rng = np.random.default_rng(seed)
@@ -81,10 +81,13 @@ class Lexicon:
 
 def _tokenise(words: list[str]) -> tuple[list[str], Ints, Ints]:
     """The distinct tokens, each word's tokens as indices into them end to end, and the bounds of the words."""
-    found = [tokens_of(word) for word in words]
     index: dict[str, int] = {}
-    ids = [index.setdefault(token, len(index)) for tokens in found for token in tokens]
-    return list(index), np.array(ids, np.int64), bounds_of(np.array([len(tokens) for tokens in found], np.int64))
+    ids: list[int] = []
+    bounds = [0]
+    for word in words:
+        ids += [index.setdefault(token, len(index)) for token in tokens_of(word)]
+        bounds.append(len(ids))
+    return list(index), np.array(ids, np.int64), np.array(bounds, np.int64)
 
 
 def _distinct_texts(stream: Ints, text: Ints, tokens: int) -> Ints:

@@ -1,20 +1,17 @@
 """Pretrained vectors as one shape: a tokenizer, and a table with a row for each of its tokens."""
 
-import contextlib
 import gzip
-import hashlib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 from tokenizers import Tokenizer, models
 
-from whyword.arrays import Floats, bounds_of
+from whyword.arrays import Floats
 from whyword.errors import InputError
-from whyword.io.atomic import atomic_file
-from whyword.io.cache import cache_folder
 from whyword.text.corpus import WIDTH, unit
 from whyword.text.hub import model_folder
 
@@ -26,13 +23,22 @@ _UNKNOWN = "[unknown word]"
 @dataclass(frozen=True)
 class Subwords:
     tokenizer: Tokenizer
-    table: Floats  # [the tokenizer's tokens, width]
+    table: Floats  # [the tokenizer's tokens and then `words`, width]
+    words: tuple[str, ...] = ()  # Words of several subwords that have a row of their own.
+
+    @cached_property
+    def _own_rows(self) -> dict[str, list[int]]:
+        return {word: [row] for row, word in enumerate(self.words, len(self.table) - len(self.words))}
 
     def vectors(self, tokens: list[str]) -> Floats:
-        """The unit mean of each token's subword rows."""
-        found = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(tokens, add_special_tokens=False)]
-        rows = np.array([row for ids in found for row in ids], np.int64)
-        bounds = bounds_of(np.array([len(ids) for ids in found], np.int64))
+        """Each token's own row, or else the mean of its subwords' rows, at unit length."""
+        rows: list[int] = []
+        bounds = [0]
+        for token, encoding in zip(
+            tokens, self.tokenizer.encode_batch_fast(tokens, add_special_tokens=False), strict=True
+        ):
+            rows += self._own_rows.get(token) or encoding.ids
+            bounds.append(len(rows))
         bags = sparse.csr_array((np.ones(len(rows), np.float32), rows, bounds), shape=(len(tokens), len(self.table)))
         return unit(bags @ self.table)
 
@@ -40,7 +46,7 @@ class Subwords:
 def pretrained_vectors(source: str, vocabulary: list[str]) -> Subwords:
     """`source` is a GloVe or word2vec text file, or an encoder's folder or hub name."""
     path = Path(source).expanduser()
-    full = _read_vector_file(path, set(vocabulary)) if path.is_file() else _distilled(source)
+    full = _read_vector_file(path, set(vocabulary)) if path.is_file() else _from_encoder(source, vocabulary)
     return _fitted(full, vocabulary)
 
 
@@ -61,40 +67,16 @@ def _fitted(full: Subwords, vocabulary: list[str]) -> Subwords:
     centre = sample.mean(axis=0)
     _, axes = np.linalg.eigh(np.cov(sample, rowvar=False, bias=True).reshape(len(centre), -1))
     table = (full.table - centre) @ axes[:, ::-1][:, :WIDTH].astype(np.float32)
-    return Subwords(full.tokenizer, table * known[:, None])
+    return replace(full, table=table * known[:, None])
 
 
-def _distilled(name: str) -> Subwords:
-    """Each subword run alone through an encoder. That takes some seconds, so the table is cached."""
+def _from_encoder(name: str, vocabulary: list[str]) -> Subwords:
+    from whyword.text.distilling import Distiller
+
     folder = model_folder(name, instead=_INSTEAD)
-    tokenizer = plain_tokenizer(folder / "tokenizer.json")
-    stamp = [(str(file.resolve()), file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
-    cache = cache_folder() / f"{hashlib.sha256(repr(stamp).encode()).hexdigest()[:24]}.npy"
-    if cache.exists():
-        return Subwords(tokenizer, np.load(cache).astype(np.float32))
-    table = _run_alone(folder, tokenizer).astype(np.float16)
-    with contextlib.suppress(OSError, InputError):  # A read-only home only costs the next run some seconds.
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_file(cache, "wb") as file:
-            np.save(file, table)
-    return Subwords(tokenizer, table.astype(np.float32))
-
-
-def _run_alone(folder: Path, tokenizer: Tokenizer) -> Floats:
-    import torch
-
-    from whyword.text.hub_networks import has_bfloat16, load_transformer
-
-    with torch.random.fork_rng(devices=[]):
-        encoder = load_transformer(folder).eval()
-    frame = tokenizer.encode("a")
-    rows = torch.tensor(frame.ids).repeat(tokenizer.get_vocab_size(), 1)
-    rows[:, frame.special_tokens_mask.index(0)] = torch.arange(len(rows))
-    with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(torch.device("cpu"))):
-        states = [encoder(input_ids=part).last_hidden_state.float().mean(dim=1) for part in rows.split(512)]
-    table = unit(torch.cat(states).numpy())
-    table[[index for index, token in tokenizer.get_added_tokens_decoder().items() if token.special]] = 0
-    return table
+    distiller = Distiller(folder, plain_tokenizer(folder / "tokenizer.json"))
+    words, rows = distiller.split_words(vocabulary)
+    return Subwords(distiller.tokenizer, np.concatenate((distiller.subwords(), rows)), words)
 
 
 def _read_vector_file(path: Path, vocabulary: Collection[str]) -> Subwords:

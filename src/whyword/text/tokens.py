@@ -20,5 +20,7 @@ def tokens_of(word: str) -> list[str]:
     """ "Don’t!" gives ["don't", "!"]."""
     if word.isascii() and word.isalnum():
         return [word.lower()]
+    if word.isascii() and word[:-1].isalnum() and word[-1] in ".,!?":
+        return [word[:-1].lower(), word[-1]]
     folded = unicodedata.normalize("NFKC", _APOSTROPHES.sub("'", bare(word))).casefold()
     return _TOKEN.findall(folded)

@@ -1,0 +1,62 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from whyword import RationaleClassifier
+from whyword.game import blend
+from whyword.game.decider import role_inputs
+from whyword.game.players import GATE_ALONE
+from whyword.game.selection import Selector
+from whyword.game.tensors import to_tensors
+from whyword.game.topic import temptation, topic_loss
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_of_two_unquoted_words_the_more_tempting_is_pushed_down_harder(seed):
+    rng = random.Random(seed)
+    estimate, dull = rng.uniform(0.1, 0.9), rng.uniform(0, 2)
+    topic = torch.full((4,), estimate, requires_grad=True)
+    chosen = torch.tensor([False, False, True, True])
+    topic_loss(topic, chosen, torch.tensor([dull, dull + 1, dull, dull + 1])).backward()
+    assert topic.grad[1] > topic.grad[0] > 0 > topic.grad[2] == topic.grad[3]
+
+
+def test_the_adversary_is_tempted_by_other_opinions_and_not_by_asides(model):
+    clauses = ["The view was terrible.", "The coffee was wonderful.", "We stayed for 3 nights.", "There were 4 of us."]
+    decider, batch = model.model_.decider, model.model_.reader.rows(clauses).batch
+    inputs = to_tensors(role_inputs(decider.settings, "generator", batch), torch.device("cpu"))
+    found = temptation(decider.engine.adversary, inputs).numpy()[batch.bounds[:-1]]
+    assert found[:2].min() > found[2:].max()
+    assert not decider.engine.adversary.training
+
+
+@pytest.mark.parametrize(
+    ("words", "coherence", "expected"),
+    [(3, 0.9, GATE_ALONE), (20, 0.3, blend.TOPICAL), (60, 0.9, blend.TOPICAL), (60, 0.3, blend.DIFFUSE)],
+    ids=["keywords", "short and noisy", "long on one topic", "long and diffuse"],
+)
+def test_the_blend_follows_size_and_coherence(model, unseen, monkeypatch, words, coherence, expected):
+    monkeypatch.setattr(blend, "_coherence", lambda *_: coherence)
+    decider, batch = model.model_.decider, model.model_.reader.rows(unseen[0]).batch
+    assert blend.suited_blend(decider.engine, decider.settings, Selector(words), batch) == pytest.approx(expected)
+
+
+def test_scattered_evidence_in_long_texts_is_gathered():
+    """Six telling words in 250, too far apart for one quote."""
+    rng = random.Random(0)
+    labels = rng.choices(["up", "down"], k=120)
+
+    def text(label):
+        words = [f"filler{rng.randrange(60)}" + "." * (place % 12 == 11) for place in range(250)]
+        for start in range(0, 240, 40):
+            words[start + rng.randrange(40)] = f"{label}{rng.randrange(5)}"
+        return " ".join(words)
+
+    texts = [text(label) for label in labels]
+    trained = RationaleClassifier(keep=45, vectors="corpus", hidden=16, steps=64).fit(texts[:100], labels[:100])
+    quoted = [" ".join(span.text for span in found.rationale) for found in trained.explain(texts[100:])]
+    assert np.mean([quote.count(label) for quote, label in zip(quoted, labels[100:], strict=True)]) > 5
