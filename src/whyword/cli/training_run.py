@@ -46,7 +46,7 @@ def train_and_save(
             except ForeignCheckpoint:
                 if resume or launched().size > 1:  # The other workers are already past the start.
                     raise
-                say("Starting afresh: the unfinished run for this folder had other data or settings.")
+                say("Starting afresh: the unfinished run for this folder had other data, settings or release.")
                 checkpoint.unlink()
                 estimator.fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
     except TrainingInterrupted:
