@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from whyword.game.players import GATE_ALONE
 from whyword.game.selection import Selector
 from whyword.game.tensors import to_tensors
 from whyword.game.topic import temptation, topic_loss
+from whyword.tasks import TASKS
 
 
 @given(st.integers(0, 2**32 - 1))
@@ -43,6 +45,15 @@ def test_the_blend_follows_size_and_coherence(model, unseen, monkeypatch, words,
     monkeypatch.setattr(blend, "_coherence", lambda *_: coherence)
     decider, batch = model.model_.decider, model.model_.reader.rows(unseen[0]).batch
     assert blend.suited_blend(decider.engine, decider.settings, Selector(words), batch) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("task", ["text", "relation"])
+def test_the_topic_is_left_out_where_there_is_no_clause_to_choose(model, task):
+    text = (
+        "The <e1>porter</e1> took us up to the <e2>room</e2> with all our bags" + (task == "relation") * ", then, left."
+    )
+    decider, batch = model.model_.decider, replace(model.model_.reader, task=TASKS[task]).rows([text]).batch
+    assert blend.suited_blend(decider.engine, decider.settings, Selector(8), batch) == pytest.approx(GATE_ALONE)
 
 
 def test_scattered_evidence_in_long_texts_is_gathered():

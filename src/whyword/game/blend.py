@@ -9,9 +9,11 @@ from whyword.game.players import GATE_ALONE, Blend, SharedPlayers
 from whyword.game.selection import Selector
 from whyword.game.tensors import to_tensors
 from whyword.settings import Settings
+from whyword.text.words import CLAUSE
 
 TOPICAL = Blend(topic=2.0, strength=0.0, locality=0.7)
 DIFFUSE = Blend(topic=0.5, strength=0.6, locality=0.4)
+_CLAUSES = 1.5, 2.5  # to a text
 _COHERENCE = 0.55, 0.68  # From no topic to a clear one.
 
 
@@ -24,8 +26,15 @@ def suited_blend(players: SharedPlayers, settings: Settings, selector: Selector,
     diffuse = selector.scattering(batch) if batch.parts == 1 else 0.0
     if diffuse:
         diffuse *= float(np.interp(_coherence(players, settings, selector, batch), _COHERENCE, (1, 0)))
-    topical = selector.phrasing(batch) * (1 - diffuse)
+    topical = selector.phrasing(batch) * _choice_of_clauses(batch) * (1 - diffuse)
     return Blend(*np.average([TOPICAL, DIFFUSE, GATE_ALONE], 0, [topical, diffuse, 1 - topical - diffuse]).tolist())
+
+
+def _choice_of_clauses(batch: Batch) -> float:
+    """0 where a text is about one clause. Also for relations, whose evidence lies by the entities whatever it says."""
+    if batch.distances.shape[1]:
+        return 0.0
+    return float(np.interp((batch.breaks >= CLAUSE).sum() / len(batch.sizes), _CLAUSES, (0, 1)))
 
 
 def _coherence(players: SharedPlayers, settings: Settings, selector: Selector, batch: Batch) -> float:
