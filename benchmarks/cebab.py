@@ -3,6 +3,7 @@
 import json
 import random
 import zipfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ def entangled(data: Path, part: str) -> list[Row]:
     return built
 
 
+@cache
 def _reviews(data: Path, part: str) -> list[Row]:
     with zipfile.ZipFile(data / "cebab" / "CEBaB-v1.1.zip") as archive:
         return json.loads(archive.read(f"CEBaB-v1.1/{part}.json"))

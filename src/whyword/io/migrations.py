@@ -1,7 +1,5 @@
 """Bring the parts of an older model folder up to today's format, in memory. The answers stay the same."""
 
-from collections.abc import Callable
-
 import numpy as np
 import safetensors.numpy
 
@@ -9,10 +7,7 @@ Parts = dict[str, bytes]
 
 
 def migrated(parts: Parts, version: int) -> Parts:
-    for since, step in _STEPS.items():
-        if version < since:
-            parts = step(parts)
-    return parts
+    return _to_format_2(parts) if version < 2 else parts
 
 
 def _to_format_2(parts: Parts) -> Parts:
@@ -26,6 +21,3 @@ def _to_format_2(parts: Parts) -> Parts:
     weights["strength_spread.moments"] = np.array([0, 1], np.float32)
     weights["leaning_moments"] = np.zeros_like(weights["predictor.head.linear.bias"])
     return parts | {"players.safetensors": safetensors.numpy.save(weights)}
-
-
-_STEPS: dict[int, Callable[[Parts], Parts]] = {2: _to_format_2}
