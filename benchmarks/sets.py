@@ -12,7 +12,7 @@ from benchmarks.cebab import entangled, star_ratings
 from whyword import Explanation, read_table
 from whyword.io.tables import Table
 
-KEEP = {  # the share of words that people marked in dev
+KEEP = {  # how much of dev the reference spans cover
     "restaurants-service": 0.34,
     "aspects": 0.10,
     "entangled": 0.10,

@@ -37,7 +37,7 @@ class Words:
 
 
 def split_words(texts: Sequence[str]) -> Words:
-    """A word is a run of non-space characters; runs in scripts written without spaces are split by dictionary."""
+    """White space separates words, and a dictionary finds them in scripts that use none."""
     joined = " ".join(texts)
     origins = np.cumsum([0, *(len(text) + 1 for text in texts)])
     points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
