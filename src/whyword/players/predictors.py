@@ -50,16 +50,3 @@ class GatedPredictor(nn.Module):
         """[words, outputs]: what each word adds to the outputs, up to a factor for its text."""
         states = self.encoder(inputs)
         return torch.sigmoid(self.gate(states)) * self.head.leanings(states)
-
-
-class MaxPredictor(nn.Module):
-    """The paper's predictors: the maximum over the visible words' states, which lie between -1 and 1."""
-
-    def __init__(self, encoder: Encoder, head: Head) -> None:
-        super().__init__()
-        self.encoder, self.head = encoder, head
-
-    def forward(self, inputs: Inputs) -> Tensor:
-        states = (self.encoder(inputs) + 1) * inputs["visible"][:, None]
-        padded = torch.cat((states, torch.zeros_like(states[:1])))[inputs["grid"]]
-        return self.head(padded.amax(dim=0) - 1)

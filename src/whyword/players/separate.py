@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from whyword.players.base import Generated, Lesson, Losses, Pace, Players, Shape
-from whyword.players.encoders import Encoder, TextRNN
-from whyword.players.predictors import Head, MaxPredictor
+from whyword.players.encoders import Encoder
+from whyword.players.predictors import Head
+from whyword.players.recurrent import MaxPredictor, TextRNN
 from whyword.players.tensors import Inputs
 from whyword.settings import Settings
 
