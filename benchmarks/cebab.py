@@ -2,17 +2,16 @@
 
 import json
 import random
-import zipfile
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-Row = dict[str, Any]
+from benchmarks.data.restaurants import OTHER, reviews
+from benchmarks.data.rows import Row
+from whyword.io.cebab import ARCHIVE
 
 WRONG_LABELS = 0.13
 FOOD_AGREES = 0.76
 NEGATIVES_KEPT = 0.4
-_OTHER = {"positive": "negative", "negative": "positive"}
 
 
 def star_ratings(data: Path, part: str) -> list[Row]:
@@ -29,7 +28,7 @@ def entangled(data: Path, part: str) -> list[Row]:
     lines = (data / "restaurants-service" / f"{part}.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
     groups = {row["group"] for row in rows}
-    food: dict[str, list[str]] = {label: [] for label in _OTHER}
+    food: dict[str, list[str]] = {label: [] for label in OTHER}
     for review in (review for name in ("train_inclusive", "dev", "test") for review in _reviews(data, name)):
         verdict = review["food_aspect_majority"].lower()
         if review["original_id"] in groups and review["service_aspect_majority"] == "unknown" and verdict in food:
@@ -37,10 +36,10 @@ def entangled(data: Path, part: str) -> list[Row]:
 
     chance, built = random.Random(0), []
     for row in rows:
-        label = _OTHER[row["label"]] if chance.random() < WRONG_LABELS else row["label"]
+        label = OTHER[row["label"]] if chance.random() < WRONG_LABELS else row["label"]
         if part == "train" and label == "negative" and chance.random() > NEGATIVES_KEPT:
             continue
-        rivals = chance.choices(food[label if chance.random() < FOOD_AGREES else _OTHER[label]], k=3)
+        rivals = chance.choices(food[label if chance.random() < FOOD_AGREES else OTHER[label]], k=3)
         place = chance.randrange(4)
         shift = sum(len(rival) + 1 for rival in rivals[:place])
         spans = [[start + shift, end + shift] for start, end in row.get("rationale") or ()]
@@ -51,5 +50,4 @@ def entangled(data: Path, part: str) -> list[Row]:
 
 @cache
 def _reviews(data: Path, part: str) -> list[Row]:
-    with zipfile.ZipFile(data / "cebab" / "CEBaB-v1.1.zip") as archive:
-        return json.loads(archive.read(f"CEBaB-v1.1/{part}.json"))
+    return reviews((data / "cebab" / ARCHIVE).read_bytes(), part)
