@@ -1,11 +1,11 @@
-"""Accuracy and word F1 on the test rows: python -m benchmarks.quality TABLE --data FOLDER"""
+"""Accuracy and word F1 on the test rows: python -m benchmarks.quality TABLE"""
 
 from argparse import Namespace
 from typing import Any
 
-from benchmarks.baseline import baseline_figures
+from benchmarks.peers.running import results
 from benchmarks.runs import Result, arguments, mean, print_table, seeded, spread
-from benchmarks.sets import JOBS, KEEP, SEVERAL
+from benchmarks.sets import JOBS, KEEP, SEVERAL, reference_settings
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "neither": {"adversary": False, "introspect": False},
@@ -21,7 +21,7 @@ def jobs(options: Namespace) -> None:
     """Ordinary jobs with no settings, beside TF-IDF on the whole text."""
 
     def row(name: str) -> list[object]:
-        found, baseline = seeded(name, {}, options), baseline_figures(options.data, name)
+        found, baseline = seeded(name, {}, options), results("tfidf", name, options)[0]
         chosen = sorted({f"{result['held_out']['kind']}, {result['held_out']['unit']}" for result in found})
         figures = (spread(found, figure) for figure in ("accuracy", "macro_f1"))
         means = (mean(found, figure) for figure in ("full_text_accuracy", "character_share", "at_start"))
@@ -34,8 +34,7 @@ def jobs(options: Namespace) -> None:
 
 def spans(options: Namespace, *, own_keep: bool = True) -> None:
     def row(name: str) -> list[object]:
-        settings = ({"keep": KEEP[name]} | ({"unit": "word"} if name == "yelp_hat" else {})) if own_keep else {}
-        found = seeded(name, settings, options)
+        found = seeded(name, reference_settings(name) if own_keep else {}, options)
         figures = (spread(found, figure) for figure in ("balanced_accuracy", "f1"))
         flip = f"{max(result['flip_drop'] for result in found):.3f}"
         return [name, found[0]["settings"]["keep"], mean(found, "share"), *figures, flip, *_cost(found)]
@@ -49,7 +48,7 @@ def several(options: Namespace, *, own_settings: bool = True) -> None:
 
     def row(name: str) -> list[object]:
         settings = {key: value for key, value in SEVERAL[name].items() if own_settings or key == "background"}
-        found = [{"micro_f1": result["accuracy"]} | result for result in seeded(name, settings, options)]
+        found = seeded(name, settings, options)
         figures = (spread(found, figure) for figure in ("micro_f1", "macro_f1", "f1"))
         chosen = sorted({f"{result['held_out']['unit']}, {result['held_out']['keep']}" for result in found})
         return [name, "; ".join(chosen), *figures, mean(found, "share"), *_cost(found)]

@@ -8,13 +8,26 @@ import resource
 import statistics
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from benchmarks.data import FOLDER
+from whyword.disk.atomic import atomic_file
+
 Result = dict[str, Any]
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+_PRELOADED = [  # so that no run is timed while it imports them
+    "benchmarks.sets",
+    "whyword.classifier",
+    "whyword.train.fitting",
+    "torch._dynamo",
+    "transformers.models.auto.modeling_auto",
+    "transformers.models.bert.modeling_bert",
+]
 
 
 @dataclass(frozen=True)
@@ -28,7 +41,7 @@ class Run:
 
 def arguments(description: str | None, *, seeds: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, required=True, help="the data folder")
+    parser.add_argument("--data", type=Path, default=FOLDER, help="the data folder (default: %(default)s)")
     parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument(
@@ -40,24 +53,31 @@ def arguments(description: str | None, *, seeds: int) -> argparse.ArgumentParser
 
 def measure(runs: Iterable[Run], options: argparse.Namespace) -> list[Result]:
     """Each run's test figures. The results file also keeps its settings, seed and time."""
-    os.environ |= {"OMP_NUM_THREADS": str(options.threads), "OPENBLAS_NUM_THREADS": str(options.threads)}
+    return [recorded(asdict(run), options, _perform, run, options.data, options.models) for run in runs]
+
+
+def recorded(run: Result, options: argparse.Namespace, perform: Callable[..., Result], *arguments: Any) -> Result:
+    """The result of `run` from the results file. If it is not there, a new process performs it."""
+    key = run | {"threads": options.threads}
+    if result := next((result for result in _finished(options.results) if result["run"] == key), None):
+        return result
+    os.environ |= dict.fromkeys(_THREAD_LIMITS, str(options.threads))
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["benchmarks.sets", "whyword.classifier", "whyword.train.fitting", "torch._dynamo"])
+    context.set_forkserver_preload(_PRELOADED)
+    print(f"running {run}", file=sys.stderr)
     options.results.parent.mkdir(parents=True, exist_ok=True)
-    options.results.touch()
-    results = []
-    for run in runs:
-        key = asdict(run) | {"threads": options.threads}
-        recorded = map(json.loads, options.results.read_text().splitlines())
-        result = next((result for result in recorded if result["run"] == key), None)
-        if result is None:
-            print(f"running {run}", file=sys.stderr)
-            with ProcessPoolExecutor(1, context) as pool:
-                result = {"run": key} | pool.submit(_perform, run, options.data, options.models).result()
-            with options.results.open("a") as file:
-                file.write(json.dumps(result) + "\n")
-        results.append(result)
-    return results
+    with options.results.open("a") as file, ProcessPoolExecutor(1, context) as pool:
+        result = {"run": key} | pool.submit(perform, *arguments).result()
+        file.write(json.dumps(result) + "\n")
+    return result
+
+
+def forget(results: Path, is_stale: Callable[[Result], bool]) -> None:
+    """Take runs out of the results file, so that they are performed again."""
+    if results.exists():
+        kept = [result for result in _finished(results) if not is_stale(result["run"])]
+        with atomic_file(results) as file:
+            file.writelines(json.dumps(result) + "\n" for result in kept)
 
 
 def seeded(name: str, settings: dict[str, Any], options: argparse.Namespace, **extras: Any) -> list[Result]:
@@ -88,10 +108,15 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def _finished(results: Path) -> list[Result]:
+    return list(map(json.loads, results.read_text().splitlines())) if results.exists() else []
+
+
 def _perform(run: Run, data: Path, models: Path | None) -> Result:
     import numpy as np
 
-    from benchmarks.sets import JOBS, KEEP, SEVERAL, outside_score, read_set, subset
+    from benchmarks.scoring import score
+    from benchmarks.sets import JOBS, KEEP, SEVERAL, read_set, subset
     from whyword import RationaleClassifier, RationaleRegressor
     from whyword.judge.evaluation import evaluate
 
@@ -115,12 +140,16 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
         "peak_mb": peak_megabytes(),
     }
 
+    model.explain(train.texts[:8])  # Compiling is off the clock.
+    cpu, found = time.process_time(), model.explain(test.texts)
+    cost["texts_per_second"] = len(found) / (time.process_time() - cpu)
+
     spans = test.rationales if any(test.rationales) else None
     figures = evaluate(model.model_, test.texts, test.labels, rationales=spans, groups=test.groups, aopc=False)
     if run.set in JOBS:
         figures["greeted_accuracy"] = model.score([f"Good morning. {text}" for text in test.texts], test.labels)
     if run.set in (*KEEP, *JOBS, *SEVERAL):
-        figures |= outside_score(data, run.set, test, model.explain(test.texts))
+        figures |= score(test, found)
     if models is not None and run.rows is None and run.marked is None:
         model.save(
             models / "-".join([run.set, *(f"{k}-{Path(str(v)).name}" for k, v in run.settings.items()), str(run.seed)])

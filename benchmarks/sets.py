@@ -1,15 +1,14 @@
-"""The benchmark sets. docs/benchmarks.md gives their sources and the layout of the data folder."""
+"""Read the benchmark sets, which `python -m benchmarks.data` builds. docs/data.md describes them."""
 
 import json
-import runpy
+import sys
 import tempfile
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from benchmarks.cebab import entangled, star_ratings
-from whyword import Explanation, Findings, read_table
+from whyword import read_table
 from whyword.io.tables import Table
 
 KEEP = {  # how much of dev the reference spans cover
@@ -30,6 +29,8 @@ SEVERAL: dict[str, dict[str, Any]] = {  # with the unit and the size of their re
     "goemotions": {},
     "vihos": {"background": "clean", "unit": "word", "keep": 0.29},
 }
+NOT_ENGLISH = ("gnad", "waimai", "visd4sa", "vihos")
+_MADE_FROM = {"entangled": ["restaurants-service", "cebab"]}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Parts:
 
 
 def read_set(data: Path, name: str) -> Parts:
+    require(data, name)
     folder = data / name
     if name == "banking77":
         return Parts(read_table(folder / "train.csv"), None, read_table(folder / "test.csv"))
@@ -60,6 +62,13 @@ def read_set(data: Path, name: str) -> Parts:
     return Parts(*(read_table(folder / f"{part}.jsonl") for part in ("train", "dev", "test")))
 
 
+def reference_settings(name: str) -> dict[str, Any]:
+    """The size of the set's human spans and, where it is known, their unit. Empty for a set without them."""
+    if name in SEVERAL:
+        return SEVERAL[name]
+    return ({"keep": KEEP[name]} if name in KEEP else {}) | ({"unit": "word"} if name == "yelp_hat" else {})
+
+
 def subset(table: Table, rows: list[int]) -> Table:
     columns: dict[str, Any] = {
         name: getattr(table, name) for name in ("texts", "labels", "groups", "rationales", "records")
@@ -67,16 +76,12 @@ def subset(table: Table, rows: list[int]) -> Table:
     return replace(table, **{name: column and [column[row] for row in rows] for name, column in columns.items()})
 
 
-def scorer(data: Path) -> Callable[[list[dict[str, Any]], list[dict[str, Any]]], dict[str, float]]:
-    """`score(gold, found)` from the score.py beside the data folder, which knows nothing of whyword."""
-    return runpy.run_path(str(data.absolute().parent / "score.py"))["score"]
-
-
-def outside_score(data: Path, name: str, test: Table, found: Sequence[Explanation | Findings]) -> dict[str, float]:
-    gold = [{"text": r.text, "label": r.label, "rationale": r.rationale} for r in test.records]
-    if name in SEVERAL:
-        gold = list(map(json.loads, (data / name / "test.jsonl").read_bytes().splitlines()))
-    return scorer(data)(gold, [one.to_dict() for one in found])
+def require(data: Path, name: str) -> None:
+    """End the program, saying what to do, if the set is not there."""
+    if name.startswith("beer"):
+        return
+    if missing := [own for own in _MADE_FROM.get(name, [name]) if not (data / own).is_dir()]:
+        sys.exit(f"{data} has no {missing[0]}. Run python -m benchmarks.data, or name another folder with --data.")
 
 
 def _beer(folder: Path, layout: str) -> Parts:

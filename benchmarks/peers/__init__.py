@@ -1,1 +1,1 @@
-"""whyword beside its peers on the same rows, one thread and one scorer: `python -m benchmarks.peers --data DIR`."""
+"""whyword beside its peers, on the same rows and with one scorer. docs/peers.md has the method."""

@@ -1,44 +1,57 @@
-"""The results as one Markdown table for each set."""
+"""The headline table: a block for each measure, which names every peer that beats whyword."""
 
-from benchmarks.sets import KEEP
+from collections.abc import Mapping
+from statistics import fmean, median
+from typing import NamedTuple
 
-from .results import Result
-from .sets import SETS
+from benchmarks.peers.running import OURS, PEERS
+from benchmarks.runs import Result, print_table, spread
 
-METHODS = {
-    "whyword": "whyword",
-    "tfidf": "TF-IDF weights",
-    "fr": "pyhighlights FR",
-    "mcd": "pyhighlights MCD",
-    "lime": "LIME",
-    "shap": "SHAP",
-    "ig": "Integrated gradients",
-}
-SCORES = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced",
-    "share": "Kept",
-    "f1": "Word F1",
-    "sample_f1": "Sample F1",
-}
-HEADER = ["Method", *SCORES.values(), "Best F1", "To best (s)", "Training (s)", "Texts/s", "Run"]
+Runs = Mapping[str, list[Result]]  # of one set, by method
 
 
-def cells(result: Result) -> list[str]:
-    scores = [f"{100 * result.scores[name]:.1f}" if name in result.scores else "-" for name in SCORES]
-    amounts = map(amount, (result.best_f1_seconds, result.train_seconds, result.texts_per_second))
-    run = f"{result.settings}, seed {result.seed}"
-    return [METHODS[result.method], *scores, f"{100 * result.best_f1:.1f}", *amounts, run]
+class Measure(NamedTuple):
+    title: str
+    figure: str
+    timed: bool = False  # a median, with its ratio to whyword's
+    sign: int = 1  # -1 where less is better
 
 
-def amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+MEASURES = (
+    Measure("Accuracy, or micro-F1 for several labels", "micro_f1"),
+    Measure("Macro-F1", "macro_f1"),
+    Measure("Word F1 against human spans", "f1"),
+    Measure("CPU seconds to train", "cpu_seconds", timed=True, sign=-1),
+    Measure("Texts a CPU second", "texts_per_second", timed=True),
+)
 
 
-def tables(results: dict[tuple[str, str], Result]) -> str:
-    blocks = []
-    for name in SETS:
-        if rows := [cells(results[name, method]) for method in METHODS if (name, method) in results]:
-            lines = [f"| {' | '.join(row)} |" for row in (HEADER, ["---"] * len(HEADER), *rows)]
-            blocks += [f"### {name} (keep {KEEP[name]:.2f})", "\n".join(lines)]
-    return "\n\n".join(blocks)
+def print_headline(sets: Mapping[str, Runs]) -> None:
+    for measure in MEASURES:
+        held = {name: runs for name, runs in sets.items() if all(measure.figure in own[0] for own in runs.values())}
+        if held:
+            methods = list(next(iter(held.values())))
+            verdict = ["Ahead of whyword"] * (OURS in methods and len(methods) > 1)
+            header = ["Set", *(PEERS[method].title if method in PEERS else method for method in methods), *verdict]
+            print(f"### {measure.title}\n")
+            print_table(header, ([name, *_cells(runs, measure)][: len(header)] for name, runs in held.items()))
+            print()
+
+
+def _cells(runs: Runs, measure: Measure) -> list[str]:
+    """A cell for each method, and then the peers that are ahead. Scores that print alike are level."""
+    each = {method: [result[measure.figure] for result in own] for method, own in runs.items()}
+    values = {method: median(own) if measure.timed else round(100 * fmean(own), 1) for method, own in each.items()}
+
+    def cell(method: str) -> str:
+        if not measure.timed:
+            return spread(runs[method], measure.figure)
+        compared = OURS in values and method != OURS
+        return _amount(values[method]) + (f" ({_amount(values[method] / values[OURS])}×)" if compared else "")
+
+    ahead = [method for method in values if measure.sign * (values[method] - values.get(OURS, values[method])) > 0]
+    return [*map(cell, runs), ", ".join(PEERS[method].title for method in ahead) or "none"]
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if value >= 9.95 else f"{value:.2g}"

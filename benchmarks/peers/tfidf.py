@@ -1,63 +1,58 @@
-"""Logistic regression on TF-IDF, explained by its heaviest words."""
+"""A linear SVM on TF-IDF. A word's score is its part in the features that it holds."""
 
-import re
 import time
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import balanced_accuracy_score
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
 
-from .ranking import Weighed, f1_by_width, heaviest, weigh_words, width_curve
-from .results import Result, versions
-from .sets import BenchmarkSet, labels, texts
-
-STRENGTHS = (1.0, 3.0, 10.0, 30.0)
-
-
-def weigh(vectorizer: TfidfVectorizer, model: LogisticRegression, documents: Sequence[str]) -> list[Weighed]:
-    """A word weighs its coefficient, and half of each of its bigrams', towards the predicted one of two classes."""
-    token = re.compile(vectorizer.token_pattern)
-    coefficients = dict(zip(vectorizer.get_feature_names_out(), model.coef_[0], strict=True))
-    weighed = []
-    for text, label in zip(documents, model.predict(vectorizer.transform(documents)), strict=True):
-        sign = 1 if label == model.classes_[1] else -1
-        terms = [(found.span(), found[0].lower()) for found in token.finditer(text)]
-        tokens = [(span, sign * coefficients.get(term, 0.0)) for span, term in terms]
-        for (left, first), (right, second) in pairwise(terms):
-            half = sign * coefficients.get(f"{first} {second}", 0.0) / 2
-            tokens += [(left, half), (right, half)]
-        weighed.append(weigh_words(text, str(label), tokens))
-    return weighed
+from benchmarks.baseline import tfidf_pipeline
+from benchmarks.peers.questions import Candidate, Questions
+from whyword.arrays import Array
 
 
-def run(data: BenchmarkSet, *, seed: int) -> Result:
-    start = time.process_time()
-    vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-    train, dev = vectorizer.fit_transform(texts(data.train)), vectorizer.transform(texts(data.dev))
-    models = [LogisticRegression(C=c, class_weight="balanced").fit(train, labels(data.train)) for c in STRENGTHS]
-    model = max(models, key=lambda fitted: balanced_accuracy_score(labels(data.dev), fitted.predict(dev)))
-    train_seconds = time.process_time() - start
+def candidates(questions: Questions, texts: list[str], truth: Array, dev: list[str], seed: int) -> Iterator[Candidate]:
+    for characters in (False, True):
+        started = time.process_time()
+        (_, union), (_, svm) = tfidf_pipeline(characters=characters).steps
+        weights, biases = questions.linear(svm, union.fit_transform(texts), truth)
+        seconds, scores = time.process_time() - started, partial(_scores, union, weights, biases)
+        settings = "words and characters" if characters else "words"
+        yield Candidate(settings, seconds, scores, partial(_word_scores, union, weights), scores(dev))
 
-    on_dev = f1_by_width(data, data.dev, weigh(vectorizer, model, texts(data.dev)))
-    width = max(on_dev, key=on_dev.__getitem__)
-    start = time.process_time()
-    weighed = weigh(vectorizer, model, texts(data.test))
-    answers = heaviest(weighed, data.keep, width)
-    explain_seconds = time.process_time() - start
 
-    on_test = f1_by_width(data, data.test, weighed)
-    return Result(
-        set=data.name,
-        method="tfidf",
-        seed=seed,
-        scores=data.score_test(answers),
-        train_seconds=train_seconds,
-        best_f1=max(on_test.values()),
-        best_f1_seconds=train_seconds,
-        texts_per_second=len(answers) / explain_seconds,
-        settings=f"C {model.C:g}, width {width}",
-        versions=versions("scikit-learn"),
-        curve=width_curve(on_dev, on_test),
-    )
+def _scores(union: Any, weights: Array, biases: Array, texts: list[str]) -> Array:
+    return union.transform(texts) @ weights + biases
+
+
+def _word_scores(union: Any, weights: Array, texts: list[str]) -> Iterator[Array]:
+    """What a feature adds to the text's score is shared among the words that hold it."""
+    words = [text.split() for text in texts]
+    held = sparse.hstack([_held(view, words) for _, view in union.transformer_list], format="csr")
+    start = 0
+    for own, features in zip(words, union.transform(texts), strict=True):
+        shares = held[start : start + len(own)][:, features.indices]
+        adds = features.data / np.maximum(np.asarray(shares.sum(axis=0))[0], 1)
+        yield shares @ (adds[:, None] * weights[features.indices])
+        start += len(own)
+
+
+def _held(view: Any, words: list[list[str]]) -> Any:
+    """[all words, the view's features] in proportion to how often each word holds each feature."""
+    counter = CountVectorizer(analyzer=view.build_analyzer(), vocabulary=view.vocabulary_)
+
+    def counts(strings: list[str]) -> Any:
+        distinct: dict[str, int] = {}
+        rows = [distinct.setdefault(string, len(distinct)) for string in strings]
+        return counter.transform(distinct)[rows]
+
+    every = [word for own in words for word in own]
+    if view.analyzer != "word":
+        return counts(every)
+    before = [word for own in words for word in ["", *own][:-1]]
+    after = [word for own in words for word in [*own, ""][1:]]
+    left, right = (counts(list(map(" ".join, zip(*pair, strict=True)))) for pair in ((before, every), (every, after)))
+    return left - counts(before) + right - counts(after)  # A bigram is held by both its words.

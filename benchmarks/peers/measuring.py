@@ -1,0 +1,52 @@
+"""Train one peer on one set, choose its settings on the dev rows, and score it on the test rows."""
+
+import time
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.peers.questions import Candidate, Questions
+from benchmarks.peers.quoting import WIDTHS, Shape, explanations
+from benchmarks.runs import Result
+from benchmarks.scoring import score
+from benchmarks.sets import NOT_ENGLISH, Parts, read_set, reference_settings
+
+CAUTIONS = sorted(np.arange(-3, 3.1, 0.125).tolist(), key=abs)  # The mildest wins a tie.
+
+
+def perform(module: str, name: str, seed: int, data: Path) -> Result:
+    peer = import_module(f"benchmarks.peers.{module}")
+    language = {"encoder": peer.MULTILINGUAL} if module == "encoder" and name in NOT_ENGLISH else {}
+    return figures(partial(peer.candidates, seed=seed, **language), read_set(data, name), reference_settings(name))
+
+
+def figures(candidates: Any, parts: Parts, reference: dict[str, Any]) -> Result:
+    train, dev, test = parts.train, parts.dev, parts.test
+    assert dev is not None
+    questions = Questions(train.labels)
+    truth = questions.encode(dev.labels)
+
+    def tuned(candidate: Candidate) -> tuple[float, float, Candidate]:
+        quality = {own: questions.micro_f1(questions.decide(candidate.on_dev, own), truth) for own in CAUTIONS}
+        return max(quality.values()), max(quality, key=quality.__getitem__), candidate
+
+    trained = candidates(questions, train.texts, questions.encode(train.labels), dev.texts)
+    _, caution, best = max(map(tuned, trained), key=lambda own: own[0])
+
+    started = time.process_time()
+    given = questions.decide(best.scores(test.texts), caution)
+    cost = {"cpu_seconds": best.seconds, "texts_per_second": len(test) / (time.process_time() - started)}
+    chosen: dict[str, Any] = {"model": best.settings, "caution": caution}
+    if not any(dev.rationales):
+        return score(test, explanations(questions, test.texts, given)) | cost | {"settings": chosen}
+
+    explain = partial(explanations, questions, keep=reference["keep"], background=reference.get("background"))
+    dev_given = questions.decide(best.on_dev, caution)
+    dev_scores, test_scores = (list(map(questions.centred, best.word_scores(own.texts))) for own in (dev, test))
+    shapes: tuple[Shape, ...] = (*WIDTHS, "sentence") if reference.get("unit") == "sentence" else WIDTHS
+    shape = max(shapes, key=lambda own: score(dev, explain(dev.texts, dev_given, dev_scores, shape=own)).get("f1", 0))
+    found = explain(test.texts, given, test_scores, shape=shape)
+    return score(test, found) | cost | {"settings": chosen | {"shape": shape}}
