@@ -28,9 +28,11 @@ def sample(rows: int, rng: random.Random) -> tuple[list[str], list[str]]:
     return [" ".join([rng.choice(FILLER), *middle, rng.choice(FILLER)]) for middle in middles], labels
 
 
+_PAPER: dict[str, Any] = {"preset": "paper", "policy_rate": 1e-2}
 GAMES: dict[str, dict[str, Any]] = {
-    "paper, cooperative": {"preset": "paper", "policy_rate": 1e-2, "adversary": False},
-    "paper, three players": {"preset": "paper", "policy_rate": 1e-2},
+    "paper, cooperative": _PAPER | {"adversary": False},
+    "paper, three players": _PAPER,
+    "authors' code, three players": _PAPER | {"encoder": "gru", "reward": "authors"},
     "default recipe": {},
 }
 
@@ -66,7 +68,7 @@ def play(code: Code, game: str, *, seed: int, steps: int) -> Result:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--steps", type=int, default=400)
+    parser.add_argument("--steps", type=int, default=300)
     options = parser.parse_args()
 
     def row(name: str, game: str) -> list[str]:

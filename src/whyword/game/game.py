@@ -41,11 +41,11 @@ class Game:
         masks = self.policy.draw(scores.detach().cpu().numpy(), batch, self.selector, rng, counted)
 
         losses: Losses = {}
-        losses["predictor"], predictor_costs = self._read("predictor", examples, masks)  # Eq. 7, L_p
+        losses["predictor"], predictor_costs = self._read("predictor", examples, masks, self._told(generated))  # Eq. 7
         complement_costs: list[Tensor] | list[None] = [None] * len(masks)
         if self.settings.adversary:
             complements = [~mask for mask in masks]
-            losses["adversary"], complement_costs = self._read("adversary", examples, complements)  # Eq. 7, L_c
+            losses["adversary"], complement_costs = self._read("adversary", examples, complements)  # Eq. 7
 
         costs = [  # Eq. 8
             generator_cost(*drawn, batch, self.settings, self.selector.keep)
@@ -76,15 +76,25 @@ class Game:
         """What is played on: one row for each rationale, its words' scores, and the rows that `keep` counts."""
         return examples, generated.scores, None
 
-    def _read(self, role: Role, examples: Examples, masks: list[Mask]) -> tuple[Tensor, list[Tensor]]:
-        """One pass over all the masks: the mean loss, and each mask's bounded loss [rows]."""
+    def _told(self, generated: Generated) -> Tensor | None:
+        """[rows] the classifier's answers, where the predictor learns those too: in the authors' code."""
+        if not (self.settings.reward == "authors" and self.settings.introspect):
+            return None
+        return self._tensor(self.target.decide(self.target.values(generated.outputs.detach().cpu().numpy())))
+
+    def _read(
+        self, role: Role, examples: Examples, masks: list[Mask], told: Tensor | None = None
+    ) -> tuple[Tensor, list[Tensor]]:
+        """One pass over all the masks: the mean loss, half of it for `told`, and each mask's bounded loss [rows]."""
         copies = examples.batch.take(np.tile(np.arange(len(examples)), len(masks)))
         shown = self.architecture.view(copies, np.concatenate(masks) & copies.real)
         (outputs,) = self.players(role, self._inputs(role, shown))
         repeated = torch.cat([self._tensor(examples.coded)] * len(masks))
         bounded = self.target.bounded_losses(outputs.detach(), repeated, hard=self.settings.reward != "likelihood")
-        by_row = self.target.losses(outputs, repeated).view(len(masks), -1).mean(dim=0)
-        return self._mean(by_row, examples), list(bounded.view(len(masks), -1))
+        losses = self.target.losses(outputs, repeated)
+        if told is not None:
+            losses = (losses + self.target.losses(outputs, told.repeat(len(masks)))) / 2
+        return self._mean(losses.view(len(masks), -1).mean(dim=0), examples), list(bounded.view(len(masks), -1))
 
     def _lesson(self, examples: Examples, flip: Mask | None = None) -> Lesson:
         select = None if self.passages is None else partial(self._select, selector=self.passages, batch=examples.batch)

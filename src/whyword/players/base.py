@@ -61,6 +61,8 @@ class Pace(NamedTuple):
     with_ngrams: bool = True  # whether the n-gram reader works beside them
     like_lengths: bool = False  # for encoders that pad each text to the longest
     introspection_steps: tuple[float, ...] = (1.0, 0.7, 0.4, 0.0)  # tried in turn until the flip test is passed
+    longest_round: float = math.inf  # in steps, as is the next
+    longest_warm_up: float = math.inf
 
 
 class Group(NamedTuple):

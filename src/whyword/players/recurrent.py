@@ -6,7 +6,11 @@ from torch.nn import functional
 
 from whyword.players.encoders import DROPOUT, Distances, Encoder
 from whyword.players.predictors import Head
+from whyword.players.sweep import Order, in_cells, sweep
 from whyword.players.tensors import Inputs, drop, gather
+from whyword.text.precision import has_bfloat16
+
+_DISTANCE_WIDTH = 25
 
 
 class TextRNN(Encoder):
@@ -14,29 +18,37 @@ class TextRNN(Encoder):
 
     def __init__(self, *, vectors: int, width: int, relation: bool, cell: str) -> None:
         super().__init__()
-        self.width = width
-        self.distances = Distances(25, spread=0.5) if relation else None
-        network = nn.LSTM if cell == "lstm" else nn.GRU
-        self.onward, self.backward = (network(vectors + 50 * relation, width // 2) for _ in range(2))
+        self.width, self.vectors = width, vectors
+        self.distances = Distances(_DISTANCE_WIDTH, spread=0.5) if relation else None
+        network, inputs = nn.LSTM if cell == "lstm" else nn.GRU, vectors + 2 * _DISTANCE_WIDTH * relation
+        self.onward, self.backward = network(inputs, width // 2), network(inputs, width // 2)
+        self.start_width = 2 * width if cell == "lstm" else width
 
     def forward(self, inputs: Inputs, start: Tensor | None = None) -> Tensor:
-        """`start` [texts, width] is the first hidden state of the two directions."""
+        """`start` [texts, start_width] is the first hidden state of each direction, then an LSTM's two cell states."""
         words = gather(drop(inputs["vectors"], DROPOUT, self.training), inputs["ids"])
         if self.distances is not None:
             words = torch.cat((words, *self.distances(inputs)), dim=1)
-        words = functional.pad(words * inputs["visible"][:, None], (0, 0, 0, 1))
+        words = words * inputs["visible"][:, None]
         if start is None:
-            start = words.new_zeros((inputs["text_sizes"].shape[0], self.width))
-        states = []
-        for network, name, first in zip(
-            (self.onward, self.backward), ("", "_reversed"), start.chunk(2, 1), strict=True
-        ):
-            grid = inputs[f"grid{name}"]
-            padded = gather(words, grid.flatten()).view(grid.shape[0], grid.shape[1], -1)
-            hidden = first[None].contiguous()
-            read, _ = network(padded, (hidden, torch.zeros_like(hidden)) if isinstance(network, nn.LSTM) else hidden)
-            states.append(gather(read.flatten(0, 1), inputs[f"slots{name}"]))
-        return torch.cat(states, dim=1)
+            start = words.new_zeros((inputs["text_sizes"].shape[0], self.start_width))
+        firsts = start.chunk(2 * self.start_width // self.width, dim=1)
+        onward, backward = (Order(inputs[f"grid{name}"], inputs[f"slots{name}"]) for name in ("", "_reversed"))
+        return torch.cat(
+            (
+                self._read(self.onward, words, onward, firsts[0], firsts[-2]),
+                self._read(self.backward, words, backward, firsts[1], firsts[-1]),
+            ),
+            dim=1,
+        )
+
+    def _read(self, network: nn.RNNBase, words: Tensor, order: Order, hidden: Tensor, memory: Tensor) -> Tensor:
+        if self.training and words.is_cpu and has_bfloat16(words.device):  # Answers are in full precision.
+            return sweep(network, words, order, hidden, memory, frozen=self.vectors)
+        padded = in_cells(words, order).view(order.grid.shape[0], order.grid.shape[1], -1)
+        first = hidden[None].contiguous(), memory[None].contiguous()
+        states, _ = network(padded, first if isinstance(network, nn.LSTM) else first[0])
+        return gather(states.flatten(0, 1), order.slots)
 
 
 class MaxPredictor(nn.Module):
@@ -47,6 +59,16 @@ class MaxPredictor(nn.Module):
         self.encoder, self.head = encoder, head
 
     def forward(self, inputs: Inputs) -> Tensor:
-        states = (self.encoder(inputs) + 1) * inputs["visible"][:, None]
-        padded = torch.cat((states, torch.zeros_like(states[:1])))[inputs["grid"]]
-        return self.head(padded.amax(dim=0) - 1)
+        return self.head(self.pooled(inputs))
+
+    def pooled(self, inputs: Inputs) -> Tensor:
+        """[texts, width]"""
+        states, grid = self.encoder(inputs), inputs["grid"]
+        if not (self.training and states.is_cpu):
+            return functional.pad((states + 1) * inputs["visible"][:, None], (0, 0, 0, 1))[grid].amax(dim=0) - 1
+        # The same, several times faster: only the winning words take part in the gradient.
+        states = functional.pad(states, (0, 0, 0, 1), value=-1.0)
+        grid = torch.where(functional.pad(inputs["visible"], (0, 1))[grid] > 0, grid, len(states) - 1)
+        image = gather(states.detach(), grid.flatten()).view(1, *grid.shape, -1).permute(0, 3, 1, 2)
+        _, cells = functional.max_pool2d_with_indices(image, (len(grid), 1))
+        return states.gather(0, grid.take(cells[0, :, 0].T))

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from whyword.players.base import Generated, Lesson, Losses, Pace, Players, Shape
-from whyword.players.encoders import Encoder
 from whyword.players.predictors import Head
 from whyword.players.recurrent import MaxPredictor, TextRNN
 from whyword.players.tensors import Inputs
@@ -12,33 +11,53 @@ from whyword.settings import Settings
 
 
 class SeparatePlayers(Players):
-    """Section 4.2: each player has its own recurrent encoder, and the told label starts the generator's."""
+    """Section 4.2: each player has its own recurrent encoder, and the told label starts the generator's.
 
-    pace = Pace(flipped_share=0.0, memory=0.0, with_ngrams=False, like_lengths=True, introspection_steps=(1.0,))
+    In the text, the classifier that tells the label is trained first and then frozen. In the authors' code it goes on
+    learning, and its pooled state starts the generator too.
+    """
+
+    pace = Pace(
+        flipped_share=0.0,
+        memory=0.05,
+        with_ngrams=False,
+        like_lengths=True,
+        introspection_steps=(1.0,),
+        longest_round=1000,
+        longest_warm_up=2000,
+    )
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
         width = settings.hidden or self.default_width(shape)
 
-        def encoder() -> Encoder:
+        def encoder() -> TextRNN:
             return TextRNN(vectors=shape.vectors, width=width, relation=shape.relation, cell=settings.encoder)
 
-        def predictor() -> nn.Module:
+        def predictor() -> MaxPredictor:
             return MaxPredictor(encoder(), Head(width=width, parts=shape.parts, target=shape.target))
 
         super().__init__(settings, shape, adversary=predictor(), probe=predictor())
         self.classifier, self.predictor = predictor(), predictor()
         self.generator, self.score = encoder(), nn.Linear(width, 1)
-        self.label_state = nn.Parameter(torch.randn(shape.target.width, width)) if settings.introspect else None
+        starts, introspect = self.generator.start_width, settings.introspect
+        self.label_state = nn.Parameter(torch.randn(shape.target.width, starts)) if introspect else None
+        self.summary = nn.Linear(width, starts) if introspect and settings.reward == "authors" else None
 
     @classmethod
     def default_width(cls, shape: Shape) -> int:
         return 400
 
     def generate(self, inputs: Inputs) -> Generated:
-        """The classifier is pretrained (Eq. 11), so it takes no gradient here."""
-        with torch.no_grad():
-            outputs = self.classifier(inputs)
-        start = None if self.label_state is None else self.told(outputs, inputs["flip"]) @ self.label_state
+        """Eqs. 11 and 12. The reward's gradient never reaches the classifier."""
+        if self.label_state is None:  # Then nothing in training reads the classifier's outputs.
+            outputs = inputs["flip"].new_empty(0) if self.training else self.classifier(inputs)
+            return Generated(outputs, self.score(self.generator(inputs))[:, 0])
+        with torch.set_grad_enabled(torch.is_grad_enabled() and self.summary is not None):
+            pooled = self.classifier.pooled(inputs)
+            outputs = self.classifier.head(pooled)
+        start = self.told(outputs, inputs["flip"]) @ self.label_state
+        if self.summary is not None:
+            start = start + self.summary(pooled.detach()).tanh()
         return Generated(outputs, self.score(self.generator(inputs, start))[:, 0])
 
     def predict(self, inputs: Inputs) -> Tensor:
@@ -47,6 +66,10 @@ class SeparatePlayers(Players):
     def warm_up_losses(self, lesson: Lesson) -> Losses:
         return {"full_text": lesson.loss(self.classifier(lesson.inputs))}
 
+    def extra_losses(self, generated: Generated, lesson: Lesson) -> Losses:
+        return {} if self.summary is None else {"full_text": lesson.loss(generated.outputs)}
+
     def policy_parameters(self) -> list[nn.Parameter]:
         told = [] if self.label_state is None else [self.label_state]
+        told += [] if self.summary is None else self.summary.parameters()
         return [*self.generator.parameters(), *self.score.parameters(), *told]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from whyword.arrays import Floats
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.mixing import Mix
 from whyword.model.widening import Widening
@@ -36,6 +37,8 @@ def _to_format_3(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
     weights = safetensors.numpy.load(parts["players.safetensors"]) if "players.safetensors" in parts else {}
     if "blend" in weights:
         parts["players.safetensors"] = safetensors.numpy.save(weights | {"poorest": np.array(-np.inf, np.float32)})
+    if "label_state" in weights and "generator.onward.weight_hh_l0" in weights:
+        parts["players.safetensors"] = safetensors.numpy.save(weights | _generator_start(weights, manifest["settings"]))
     manifest = manifest | {
         "kind": "classes" if "classes" in manifest["target"] else "number",
         "markup": False,
@@ -48,6 +51,17 @@ def _to_format_3(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
         "vectors.safetensors": safetensors.numpy.save(tables),
         "fingerprints.safetensors": Fingerprints().to_bytes(),
     }
+
+
+def _generator_start(weights: dict[str, Floats], settings: Manifest) -> dict[str, Floats]:
+    """In format 2 only the told label starts the paper's generator, and only its hidden state."""
+    start, width = weights["label_state"], weights["label_state"].shape[1]
+    if settings["encoder"] == "lstm":
+        start = np.hstack((start, np.zeros_like(start)))
+    if settings["reward"] != "authors":
+        return {"label_state": start}
+    summary = np.zeros((start.shape[1], width), np.float32)
+    return {"label_state": start, "summary.weight": summary, "summary.bias": np.zeros_like(start[0])}
 
 
 def _to_format_2(parts: Parts) -> Parts:

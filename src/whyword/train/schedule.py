@@ -12,7 +12,7 @@ from whyword.players.base import Pace
 from whyword.settings import Settings
 
 STEP_WORDS = 5000  # A batch of long texts has fewer rows.
-ROUNDS = 8  # The held-out rows judge a checkpoint after each.
+ROUNDS = 8  # or more, if the players limit their length. The held-out rows judge a checkpoint after each.
 _PASSES = 4  # for two classes, and up to _USUAL_EPOCH steps in a pass
 _USUAL_EPOCH = 250
 _CHEAP_WORDS = 1_500_000  # Many classes or few rows get more passes only until this many words have been read.
@@ -45,9 +45,11 @@ class Schedule:
         steps = settings.steps or int(max(passes * epoch, fewest) * pace.passes)
         if settings.steps is None and settings.batch_size is None:  # Where the steps are a floor, they get smaller.
             rows = min(rows, max(_FEWEST_ROWS, math.ceil(affordable * pace.passes * len(batch) / steps)))
-        rounds = min(ROUNDS, steps)
-        probe_steps = max(steps // 4, min(steps, 200))
-        return cls(rounds, max(1, rounds // 4), math.ceil(steps / rounds), probe_steps, rows)
+        rounds = max(min(ROUNDS, steps), math.ceil(steps / pace.longest_round))
+        round_steps = math.ceil(steps / rounds)
+        warm_rounds = max(1, int(min(rounds // 4, pace.longest_warm_up / round_steps)))
+        probe_steps = max(int(min(steps // 4, pace.longest_warm_up)), min(steps, 200))  # It is one more classifier.
+        return cls(rounds, warm_rounds, round_steps, probe_steps, rows)
 
     @property
     def steps(self) -> int:
