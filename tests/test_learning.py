@@ -22,8 +22,8 @@ def keyed(keys, rng):
 
 def test_it_finds_the_one_aspect_that_decides(model, unseen):
     figures = model.evaluate(*unseen[:2], rationales=unseen[2])
-    assert figures["balanced_accuracy"] > 0.9  # Seeds of this short run range from 0.94 to 0.99.
-    assert figures["f1"] > 0.8
+    assert figures["balanced_accuracy"] > 0.96
+    assert figures["f1"] > 0.95
     assert figures["complement_accuracy"] < 0.75
     assert figures["flip_drop"] <= 0.05
 
@@ -57,7 +57,7 @@ def test_probabilities_follow_the_stated_prior_where_the_text_says_nothing(class
     labels = [rng.random() < 0.85 for _ in range(1500)]
     texts = keyed(["same"] * len(labels), rng)
     trained = RationaleClassifier(class_weight=class_weight, **QUICK | {"steps": 40}).fit(texts, labels)
-    assert trained.predict_proba(keyed(["same"] * 200, rng))[:, 1].mean() == pytest.approx(expected, abs=0.1)
+    assert trained.predict_proba(keyed(["same"] * 200, rng))[:, 1].mean() == pytest.approx(expected, abs=0.04)
 
 
 def test_probabilities_are_calibrated_under_label_noise():

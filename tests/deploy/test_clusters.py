@@ -165,5 +165,5 @@ def test_two_processes_agree_and_reach_one_processs_quality(python, model, revie
     assert [said.count(line) for line in ("Columns:", "Saved the model", "Held-out examples")] == [1, 1, 1]
     texts, labels, spans = unseen
     together, alone = (one.evaluate(texts, labels, rationales=spans) for one in (load(tmp_path / "model"), model))
-    assert together["accuracy"] >= alone["accuracy"] - 0.05
-    assert together["f1"] >= alone["f1"] - 0.1  # One process alone ranges from 0.92 to 0.99 over seeds.
+    assert together["accuracy"] >= alone["accuracy"] - 0.03
+    assert together["f1"] >= alone["f1"] - 0.04

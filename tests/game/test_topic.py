@@ -30,22 +30,22 @@ def test_the_adversary_is_tempted_by_other_opinions_and_not_by_asides(model):
     assert not decider.engine.adversary.training
 
 
-def test_scattered_evidence_in_long_texts_is_gathered():
-    """Five telling words in 150, too far apart for one quote. Chance would quote 1.5 of them."""
+@pytest.mark.parametrize(("size", "least"), [({"keep": 45, "unit": "word"}, 5.75), ({"keep": 72}, 5)])
+def test_scattered_evidence_in_long_texts_is_gathered(size, least):
+    """Six telling words in 250, too far apart for one quote. As whole clauses, they need 72 words."""
     rng = random.Random(0)
-    labels = rng.choices(["up", "down"], k=220)
+    labels = rng.choices(["up", "down"], k=120)
 
     def text(label):
-        words = [f"filler{rng.randrange(60)}" + "." * (place % 12 == 11) for place in range(150)]
-        for start in range(0, 150, 30):
-            words[start + rng.randrange(30)] = f"{label}{rng.randrange(2)}"
+        words = [f"filler{rng.randrange(60)}" + "." * (place % 12 == 11) for place in range(250)]
+        for start in range(0, 240, 40):
+            words[start + rng.randrange(40)] = f"{label}{rng.randrange(5)}"
         return " ".join(words)
 
     texts = [text(label) for label in labels]
-    trained = RationaleClassifier(keep=45, vectors="corpus", hidden=16, steps=120, batch_size=16, learning_rate=0.01)
-    found = trained.fit(texts[:200], labels[:200]).explain(texts[200:])
-    quoted = [" ".join(span.text for span in one.rationale) for one in found]
-    assert np.mean([quote.count(label) for quote, label in zip(quoted, labels[200:], strict=True)]) > 2.8
+    trained = RationaleClassifier(**size, vectors="corpus", hidden=16, steps=64).fit(texts[:100], labels[:100])
+    quoted = [" ".join(span.text for span in found.rationale) for found in trained.explain(texts[100:])]
+    assert np.mean([quote.count(label) for quote, label in zip(quoted, labels[100:], strict=True)]) > least
     assert trained.held_out_["kind"] == "anywhere"
 
 
