@@ -22,19 +22,16 @@ TABLE_3 = ["87.59", "65.70 / 17.75 / 72.31 / 19.84", "82.05 / 86.14 / 83.88 / 79
 TABLE_3 += ["87.10 / 68.37 / 87.50 / 59.63", "86.16 / 85.67 / 86.86 / 79.40"]
 TABLE_4_BEER = ["87.1 / 51.3", "74.3 / 83.1", "81.4 / 74.6", "82.9 / 73.2", "87.0 / 85.8", "85.3 / 73.6"]
 TABLE_4_RELATION = ["77.8 / 4.9", "51.8 / 64.9", "73.5 / 36.8", "75.0 / 30.9", "75.2 / 56.6", "76.2 / 29.1"]
-SHORT_SCHEDULE = {"steps": 480, "policy_rate": 1e-3}  # The authors take 40,000 steps, at 1e-4.
+OVERRIDES = ("preset", "encoder", "reward", "steps", "policy_rate", "vectors")
 
 
 def _row_results(name: str, row: str, size: dict[str, Any], options: Namespace) -> list[Result]:
     settings = {key: value for key, value in (size | ROWS[row]).items() if value is not None}
     if name == "semeval2010_task8":  # The paper reports plain accuracy, under the data's own priors.
         settings["class_weight"] = None
-    if options.preset == "paper":
-        settings |= {"preset": "paper", "reward": options.reward} | ({} if options.full else SHORT_SCHEDULE)
-        if settings.get("selection") == "random":
-            settings["pieces"] = 10**6  # lifts the preset's limit
-    if options.vectors:
-        settings["vectors"] = options.vectors
+    settings |= {key: getattr(options, key) for key in OVERRIDES if getattr(options, key) is not None}
+    if options.preset == "paper" and settings.get("selection") == "random":
+        settings["pieces"] = 10**6  # lifts the preset's limit
     return seeded(name, settings, options)
 
 
@@ -45,14 +42,14 @@ def table_3(name: str, options: Namespace) -> None:
         return [title, mean(tenth, "accuracy"), precision, mean(fifth, "accuracy"), recall, theirs, _seconds(tenth)]
 
     header = ["Model", "Accuracy at 10%", "Precision at 10%", "Accuracy at 20%", "Recall at 20%", "Paper, on beer"]
-    print_table([*header, "CPU seconds"], map(row, ROWS, TABLE_3))
+    print_table([*header, "CPU seconds"], (row(*both) for both in _chosen(TABLE_3, options)))
 
 
 def table_4(name: str, size: dict[str, Any], paper: list[str], options: Namespace) -> None:
     """The paper's second figure is the adversary's accuracy, or a fresh predictor's where there is none."""
 
     def row(title: str, theirs: str) -> list[object]:
-        found = _row_results(name, title, size, options)
+        found = results[title] = _row_results(name, title, size, options)
         sizes = f"{mean(found, 'words', scale=1)} / {mean(found, 'pieces', scale=1)}"
         left = (mean(found, f"{view}_accuracy") for view in ("complement", "adversary"))
         return [
@@ -60,13 +57,35 @@ def table_4(name: str, size: dict[str, Any], paper: list[str], options: Namespac
             spread(found, "accuracy"),
             mean(found, "semeval_macro_f1"),
             *left,
+            mean(found, "flip_drop"),
             sizes,
             theirs,
             _seconds(found),
         ]
 
-    header = ["Model", "Accuracy", "Macro-F1", "Complement", "Adversary", "Words / pieces", "Paper", "CPU seconds"]
-    print_table(header, map(row, ROWS, paper))
+    results: dict[str, list[Result]] = {}
+    header = ["Model", "Accuracy", "Macro-F1", "Complement", "Adversary", "Flip drop", "Words / pieces", "Paper"]
+    print_table([*header, "CPU seconds"], (row(*both) for both in _chosen(paper, options)))
+    if options.preset == "paper":
+        _print_curves({title: found[0] for title, found in results.items()})
+
+
+def _chosen(paper: list[str], options: Namespace) -> list[tuple[str, str]]:
+    return [(title, theirs) for title, theirs in zip(ROWS, paper, strict=True) if title in options.rows]
+
+
+def _print_curves(results: dict[str, Result]) -> None:
+    """Held-out accuracy after each round of the game. The round that was kept is in bold."""
+
+    def cells(result: Result) -> dict[int, str]:
+        played = {entry["step"]: entry["accuracy"] for entry in result["history"] if entry["stage"] == "game"}
+        kept = result["held_out"]["step"]
+        return {step: ("**{:.1f}**" if step == kept else "{:.1f}").format(100 * own) for step, own in played.items()}
+
+    curves = {title: cells(result) for title, result in results.items()}
+    steps = [f"{step:,}" for step in next(iter(curves.values()))]
+    print()
+    print_table(["Step", *steps], ([title, *curve.values()] for title, curve in curves.items()))
 
 
 def duplicates(options: Namespace) -> None:
@@ -106,11 +125,12 @@ TABLES = {
 if __name__ == "__main__":
     parser = arguments(__doc__, seeds=3)
     parser.add_argument("table", choices=TABLES)
-    parser.add_argument(
-        "--preset", choices=["paper"], help="the paper's architecture and training, on a short schedule"
-    )
-    parser.add_argument("--full", action="store_true", help="with --preset: the authors' 40,000 steps")
-    parser.add_argument("--reward", choices=["accuracy", "authors"], default="accuracy", help="with --preset")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="of Tables 3 and 4")
+    parser.add_argument("--preset", choices=["paper"], help="the paper's architecture and training")
+    parser.add_argument("--encoder", choices=["lstm", "gru"], help="with --preset; the authors' code has a GRU")
+    parser.add_argument("--reward", choices=["accuracy", "authors"], help="with --preset: the text's, or their code's")
+    parser.add_argument("--steps", type=int, help="the preset takes the authors' 40,000")
+    parser.add_argument("--policy-rate", type=float)
     parser.add_argument("--vectors", help="for example a GloVe file")
     chosen = parser.parse_args()
     TABLES[chosen.table](chosen)

@@ -155,4 +155,4 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
             models / "-".join([run.set, *(f"{k}-{Path(str(v)).name}" for k, v in run.settings.items()), str(run.seed)])
         )
     settings = model.model_.decider.settings.model_dump()
-    return figures | cost | {"held_out": model.held_out_, "settings": settings}
+    return figures | cost | {"held_out": model.held_out_, "history": model.history_, "settings": settings}
