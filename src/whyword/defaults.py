@@ -8,6 +8,7 @@ INTROSPECT: Final = True
 CLASS_WEIGHT: Final = "auto"
 VECTORS: Final = "intfloat/e5-small-v2"
 MULTILINGUAL_VECTORS: Final = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENCODER: Final = "auto"
 UNIT: Final = "auto"
 SUPERVISE: Final = False
 DEVICE: Final = "cpu"

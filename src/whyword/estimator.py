@@ -1,7 +1,7 @@
 """What the classifier and the regressor share: their settings, training, explaining and saving."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
@@ -15,15 +15,17 @@ from whyword.arrays import Floats
 from whyword.errors import InputError
 from whyword.extras import require
 from whyword.model import checks
+from whyword.model.next_rows import next_rows
 from whyword.model.review import Review
 from whyword.model.targets import Target
 from whyword.model.trained import Model
+from whyword.progress import Reporter
 from whyword.results import Explanations
 from whyword.saving.folder import save_model
 from whyword.settings import Settings
 
 if TYPE_CHECKING:
-    from whyword.train.training import Progress
+    from whyword.train.dataset import Dataset
 
 log = logging.getLogger("whyword")
 
@@ -77,7 +79,8 @@ class RationaleEstimator(BaseEstimator):
             class_weight: "auto" gives true chances, and favours rare classes as far as held-out macro-F1 supports.
                 "balanced" (equal priors), None (the data's) and a dict of weights by class give the likeliest class.
             vectors: Word vectors: a hub name, a folder, a GloVe or word2vec text file, or "corpus" for no download.
-            encoder: "builtin", the paper's "lstm" or "gru", or a Hugging Face encoder to fine-tune.
+            encoder: "builtin"; "frozen", which also reads in context with the `vectors` model; the paper's "lstm" or
+                "gru"; or a Hugging Face encoder to fine-tune. With few labels, the default tries the first two.
             preset: "paper" for the published architecture and training. Other settings override it.
             supervise: Whether to learn from human spans too. "start" uses them only in the warm-up.
             selection: "exact" search, the paper's "independent" sampling, or the "random" baseline.
@@ -117,14 +120,16 @@ class RationaleEstimator(BaseEstimator):
     def fit(
         self,
         X: Any,
-        y: Any,
+        y: Any = None,
         *,
+        unlabelled: Any = None,
+        teacher: Any = None,
         dev: tuple[Any, Any] | None = None,
         groups: Any = None,
         rationales: Any = None,
         sample_weight: Any = None,
         exact_labels: bool = False,
-        progress: "Callable[[Progress], None] | None" = None,
+        progress: Reporter | None = None,
         checkpoint: str | Path | None = None,
     ) -> Self:
         """Train on texts and labels.
@@ -132,6 +137,10 @@ class RationaleEstimator(BaseEstimator):
         Args:
             X: The texts: strings, or (text, text_pair) tuples.
             y: A label for each. For several: lists of labels, dicts from aspect to label, a 0/1 matrix or a frame.
+                None, NaN or an empty string marks a row without one.
+            unlabelled: More texts of the same kind, without labels.
+            teacher: A model whose decisions are learned in place of `y`: a fitted scikit-learn pipeline, a transformers
+                pipeline, folder or hub name, a function from texts to probabilities, or a table of probabilities.
             dev: (texts, labels) that choose and calibrate the checkpoint. Without them, a part of `X` is held out.
             groups: A group for each row. The rows of a group, like copies of a text, are held out together.
             rationales: Human spans for each row, as [start, end] pairs or None. Read only under `supervise`.
@@ -147,6 +156,22 @@ class RationaleEstimator(BaseEstimator):
             InputError: With the cause and the fix, if a setting or the data cannot be used.
             TrainingInterrupted: After Ctrl-C, with the estimator fitted as far as it came.
         """
+        options = {"dev": dev, "groups": groups, "rationales": rationales, "sample_weight": sample_weight}
+        options |= {"unlabelled": unlabelled, "exact_labels": exact_labels}
+        self._fit(X, y, teacher=teacher, progress=progress, checkpoint=checkpoint, **options)
+        return self
+
+    def _fit(
+        self,
+        texts: Any,
+        labels: Any,
+        *,
+        teacher: Any = None,
+        progress: Reporter | None,
+        checkpoint: str | Path | None,
+        **options: Any,
+    ) -> tuple["Dataset", Model]:
+        """Gives the divided rows, and the model that the held-out figures are of. The estimator keeps neither."""
         from whyword.train.dataset import prepare  # A loaded model never imports the trainer.
 
         given = self.get_params()
@@ -155,57 +180,81 @@ class RationaleEstimator(BaseEstimator):
             seed = int(check_random_state(self.random_state).randint(2**31))
         except ValueError as error:
             raise InputError(f"The seed (random_state) is not usable: {error}.") from None
-        data = prepare(
-            X,
-            y,
-            dev=dev,
-            groups=groups,
-            rationales=rationales,
-            settings=settings,
-            kind=self._kind,
-            seed=seed,
-            sample_weight=sample_weight,
-            exact_labels=exact_labels,
-        )
+        options |= {"settings": settings, "kind": self._kind, "seed": seed}
+        if teacher is not None:
+            from whyword.train.taught import prepare_taught
+
+            teacher = self._teacher(teacher)
+            data = prepare_taught(texts, teacher, labelled=labels is not None, progress=progress, **options)
+        elif labels is None:
+            raise InputError("fit needs labels, as in fit(texts, labels), or a model to learn from, with teacher=.")
+        else:
+            data = prepare(texts, labels, **options)
         for notice in data.notices:
             log.warning(notice)
 
         require("Training", "torch")
         from whyword.train.fitting import fit_model
 
-        self.model_, interrupted = fit_model(
-            data, settings, seed=seed, device=self.device, progress=progress, checkpoint=checkpoint
+        self.model_, judged = fit_model(
+            data, settings, teacher=teacher, seed=seed, device=self.device, progress=progress, checkpoint=checkpoint
         )
         self.held_out_rows_, self.dev_rows_ = data.held_out, data.counted_dev
         self.fitted_params_ = given
-        if interrupted:
+        if self.held_out_["interrupted"]:
             raise TrainingInterrupted
-        return self
+        if teacher is not None:
+            from whyword.judge.fidelity import fidelity
+
+            self.held_out_.update(fidelity(judged, teacher, data.dev_rows, data.dev_labels, progress))
+        return data, judged
 
     @overload
     def explain(
         self, texts: Mapping[str, Any], *, accuracy: float | None = None, all: bool = False
     ) -> dict[str, Any]: ...
     @overload
-    def explain(self, texts: Any, *, accuracy: float | None = None, all: bool = False) -> Explanations: ...
-    def explain(self, texts: Any, *, accuracy: float | None = None, all: bool = False) -> Explanations | dict[str, Any]:
+    def explain(
+        self, texts: Any, *, accuracy: float | None = None, all: bool = False, next: int | None = None
+    ) -> Explanations: ...
+    def explain(
+        self, texts: Any, *, accuracy: float | None = None, all: bool = False, next: int | None = None
+    ) -> Explanations | dict[str, Any]:
         """Decide each text, and quote the evidence.
 
         Args:
             texts: A list of texts or pairs, or a batch of columns as `datasets.map` gives it.
             accuracy: Adds `review`, true for the rows that a person should check so that the others are this accurate.
             all: With several labels or a `background`, adds what was not found, each with its closest evidence.
+            next: Explain only this many of the texts: those that `next_rows` picks.
 
         Returns:
             An explanation for each text, with `text`, `label`, `score` and `rationale`, or for several labels with
             `text` and `decisions`. Columns give columns.
         """
         review = Review.of(self._model(), accuracy)
+        if next is not None:
+            rows = checks.as_rows(texts)
+            texts = [rows[row] for row in self.next_rows(rows, next)]
         if isinstance(texts, Mapping):
             from whyword.model.columnar import explain_batch
 
             return explain_batch(self._model(), texts, review, closest=all)
         return Explanations(review.mark(self._model().explain(checks.as_rows(texts), closest=all)[0]))
+
+    def next_rows(self, texts: Any, count: int) -> list[int]:
+        """Pick the texts that are most worth labelling next: unsure ones that are unlike each other.
+
+        Args:
+            texts: A list of texts or pairs. Blanks, copies and training rows are passed over.
+            count: How many to pick.
+
+        Returns:
+            Their positions in `texts`, the most doubtful first.
+        """
+        rows = checks.as_rows(texts)
+        self._model().reader.task.check(rows)
+        return next_rows(self._model(), enumerate(rows), count)
 
     def verify(self, rationales: Any) -> Any:
         """Decide again from quotes alone.
@@ -234,8 +283,9 @@ class RationaleEstimator(BaseEstimator):
     def evaluate(
         self,
         texts: Any,
-        labels: Any,
+        labels: Any = None,
         *,
+        teacher: Any = None,
         rationales: Any = None,
         groups: Any = None,
         aopc: bool = True,
@@ -245,7 +295,8 @@ class RationaleEstimator(BaseEstimator):
 
         Args:
             texts: A list of texts or pairs that the model was not trained on.
-            labels: Their true labels.
+            labels: Their true labels. Without them, the teacher's decisions count as true.
+            teacher: As in `fit`. Adds how well this model stands in for it.
             rationales: Human spans for each row, as [start, end] pairs or None.
             groups: For pairs, the query that each is ranked for.
             aopc: False leaves out the two figures that take most of the time.
@@ -256,9 +307,9 @@ class RationaleEstimator(BaseEstimator):
         """
         from whyword.judge.evaluation import evaluate
 
-        return evaluate(
-            self._model(), texts, labels, rationales=rationales, groups=groups, aopc=aopc, accuracy=accuracy
-        )
+        teacher = None if teacher is None else self._teacher(teacher)
+        options = {"rationales": rationales, "groups": groups, "aopc": aopc, "accuracy": accuracy}
+        return evaluate(self._model(), texts, labels, teacher=teacher, **options)
 
     def save(self, folder: str | Path) -> None:
         """Write the model, whole or not at all, for `whyword.load`.
@@ -288,8 +339,13 @@ class RationaleEstimator(BaseEstimator):
         """The held-out figures after each round of training, with the mean of each training loss under `losses`."""
         return self._model().history
 
+    def _teacher(self, given: Any) -> Any:
+        from whyword.teaching.sources import teacher_of
+
+        return teacher_of(given, regression=not self._kind.scored, device=self.device)
+
     def _values(self, texts: Any) -> Floats:
-        return self._model().explain(checks.as_rows(texts))[1]
+        return self._model().values(checks.as_rows(texts))
 
     def _model(self) -> Model:
         check_is_fitted(self, "model_")

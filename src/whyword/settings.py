@@ -1,7 +1,8 @@
 """Every training setting, checked once and with its preset filled in."""
 
+import re
 from numbers import Integral, Real
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, Literal
 
 import numpy as np
@@ -43,7 +44,7 @@ class Settings(BaseModel):
         defaults.CLASS_WEIGHT
     )
     vectors: str = defaults.VECTORS
-    encoder: str = "builtin"
+    encoder: str = defaults.ENCODER
     preset: Literal["paper"] | None = None
     supervise: bool | Literal["start"] = defaults.SUPERVISE
     selection: Literal["exact", "independent", "random"] = "exact"
@@ -93,3 +94,12 @@ class Settings(BaseModel):
 def plain_value(value: Any) -> Any:
     """NumPy's scalars and paths in JSON's types."""
     return value.item() if isinstance(value, np.generic) else str(value) if isinstance(value, PurePath) else value
+
+
+def without_path(value: Any) -> Any:
+    """A setting that names a local file or folder, cut to its last name. A shared model should not give away more."""
+    if not isinstance(value, str) or not re.search(r"[/\\]", value):
+        return value
+    if re.fullmatch(r"[\w-][\w.-]*/[\w.-]+", value) and not Path(value).exists():  # a hub name
+        return value
+    return "./" + re.split(r"[/\\]", value.rstrip("/\\"))[-1]

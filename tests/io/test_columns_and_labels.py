@@ -96,7 +96,7 @@ def test_incomplete_rows_are_counted_for_training_and_kept_for_explaining(sheet)
     assert found.texts == ["a"]
     assert found.notices[1:] == [
         f"Left out 1 row without a text (first at {path}, line 3).",
-        f"Left out 2 rows without a label (first at {path}, line 4).",
+        f"Set aside 2 rows without a label (first at {path}, line 4).",
     ]
     assert [record.label for record in open_table(path, labelled=False)] == ["x", "y", None, None]
 

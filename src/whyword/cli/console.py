@@ -1,18 +1,15 @@
 """Results go to stdout; notices and progress go to stderr."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
 from whyword.explanation import Explanation
+from whyword.progress import Progress, Reporter
 from whyword.report.terminal import highlighted, visible
-
-if TYPE_CHECKING:
-    from whyword.train.training import Progress
 
 results = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 notices = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=True)
@@ -34,7 +31,7 @@ class NoticeHandler(logging.Handler):
 
 
 @contextmanager
-def training_progress() -> Iterator[Callable[["Progress"], None]]:
+def training_progress() -> Iterator[Reporter]:
     """A bar with the time left in a terminal, and a line for each tenth in a log."""
     from rich import progress
 
@@ -42,10 +39,13 @@ def training_progress() -> Iterator[Callable[["Progress"], None]]:
     columns += [progress.TimeRemainingColumn(), progress.TextColumn("left")]
     with progress.Progress(*columns, console=notices, transient=True, disable=not notices.is_terminal) as bar:
         task = bar.add_task("preparing word vectors", total=None)
-        logged = -1
+        logged, total = -1, 0
 
-        def update(state: "Progress") -> None:
-            nonlocal logged
+        def update(state: Progress) -> None:
+            nonlocal logged, total
+            if state.total != total or state.done < bar.tasks[0].completed:  # another piece of work
+                logged, total = -1, state.total
+                bar.reset(task)
             bar.update(task, description=state.stage, completed=state.done, total=state.total)
             if not notices.is_terminal and 10 * state.done // state.total > logged:
                 logged = 10 * state.done // state.total

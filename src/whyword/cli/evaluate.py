@@ -1,9 +1,10 @@
 """`whyword evaluate`."""
 
 import json
+from typing import Any
 
-from whyword.cli import options
-from whyword.cli.console import results
+from whyword.cli import options, teachers
+from whyword.cli.console import results, say
 from whyword.report.terminal import class_table, figure_table
 
 
@@ -14,17 +15,26 @@ def evaluate(
     as_json: options.Json = False,
     *,
     accuracy: options.Accuracy = None,
+    teacher: teachers.Name = None,
+    teacher_column: teachers.Columns = None,
     reading: options.Reading,
     device: options.Device = "cpu",
 ) -> None:
     """Score a model on labelled rows, and its rationales against human spans where there are any."""
-    from whyword import load
+    from whyword import load, read_table
     from whyword.model.questions import questions_of
 
     estimator = load(model, device=device)
-    table, labels = options.read_for(estimator.model_, data, reading)
-    spans = options.human_spans(table)
-    figures = estimator.evaluate(table.texts, labels, rationales=spans, groups=table.groups, accuracy=accuracy)
+    regression = not estimator.model_.decider.target.scored
+    taught = teachers.open_teacher(teacher, teacher_column, data, reading, regression=regression, device=device)
+    labels: list[Any] | None
+    if taught is None or "label" in reading:
+        table, labels = options.read_for(estimator.model_, data, reading)
+    else:
+        table, labels = read_table(data, **options.reading_for(estimator.model_, reading), labelled=False), None
+        say(*table.notices, "The teacher's decisions count as true. To grade against a column, name it with --label.")
+    given: dict[str, Any] = {"rationales": options.human_spans(table), "groups": table.groups, "accuracy": accuracy}
+    figures = estimator.evaluate(table.texts, labels, teacher=taught, **given)
     if reading.get("format") == "eraser" and not questions_of(estimator.model_):
         from whyword.judge.evaluation import eraser_figures
 

@@ -59,6 +59,9 @@ def explain(
     force: options.Force = False,
     *,
     accuracy: options.Accuracy = None,
+    next_: Annotated[
+        int | None, Option("--next", metavar="N", help="Give only the N unlabelled rows most worth labelling next.")
+    ] = None,
     reading: options.Reading,
     device: options.Device = "cpu",
 ) -> None:
@@ -86,11 +89,11 @@ def explain(
     said = len(stream.notices)
 
     write = partial(writer.write, questions=questions) if writer.with_questions else writer.write
-    inputs: Iterable[Record] = stream
+    inputs: Iterable[Record] = stream if next_ is None else _next(loaded, stream, next_)
     if writer.with_model:
         from whyword.judge.origin import Origin
 
-        inputs = list(stream)  # The report holds every row, and the notices are whole only after the last.
+        inputs = list(inputs)  # The report holds every row, and the notices are whole only after the last.
         column, named = stream.label_column, reading.get("label") is not None
         notices = [*stream.notices, *filter(None, [review.notice])]
         origin = Origin.of(model, data, inputs, notices, label_column=column, label_named=named)
@@ -107,6 +110,31 @@ def explain(
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write(records, sys.stdout)
     say(*stream.notices[said:])
+
+
+def _next(model: "Model", records: Iterable["Record"], count: int) -> list["Record"]:
+    """Rows that have a label are passed over, unless all do."""
+    from whyword.io.tables.names import counted
+    from whyword.model.next_rows import next_rows
+
+    def candidates() -> Iterator[tuple["Record", Any]]:
+        labelled: list[Record] | None = []
+        for record in records:
+            options.check_record(model, record)
+            if record.label in (None, [], {}):
+                labelled = None
+                yield record, record.text
+            elif labelled is not None:
+                labelled.append(record)
+        if labelled:
+            say("Every row has a label already, so these are picked from those that the model was not trained on.")
+            yield from ((record, record.text) for record in labelled)
+
+    picked = next_rows(model, candidates(), count)
+    if len(picked) < count:
+        say(f"Found only {counted(len(picked), 'row')} to label: the others are labelled, blank, copies or trained on.")
+    say("Write each row's right label in a column called true_label. The label column holds only the model's guess.")
+    return picked
 
 
 def _explained(

@@ -1,13 +1,12 @@
 """`whyword train`: its options, and the files that it reads."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from whyword import defaults
-from whyword.cli import options
+from whyword.cli import options, teachers
 from whyword.cli.console import notices, say
 from whyword.deploy.workers import launched, worker_group
 from whyword.errors import InputError
@@ -23,6 +22,9 @@ def train(
     out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
     dev: Annotated[str | None, Option(metavar="FILE", help="Held-out rows. Default: a part of DATA.")] = None,
     *,
+    unlabelled: Annotated[str | None, Option(metavar="FILE", help="More texts like DATA's, without labels.")] = None,
+    teacher: teachers.Name = None,
+    teacher_column: teachers.Columns = None,
     reading: options.Reading,
     keep: Annotated[
         str, Option(metavar="SIZE", help="Mean rationale size: a share (0.2), a word count (8), or auto.")
@@ -39,7 +41,10 @@ def train(
         str, Option(help="auto, balanced for equal priors, or none for the data's own.")
     ] = defaults.CLASS_WEIGHT,
     vectors: Annotated[str | None, Option(help="A hub name, a folder, a GloVe file, or corpus (no download).")] = None,
-    encoder: Annotated[str | None, Option(help="builtin, lstm, gru, or a Hugging Face name or folder.")] = None,
+    encoder: Annotated[
+        str | None,
+        Option(help="builtin, frozen, lstm, gru, or a Hugging Face name or folder. Default: follows the data."),
+    ] = None,
     preset: Annotated[str | None, Option(help="paper, for the published architecture and training.")] = None,
     regression: Annotated[bool, Option("--regression", help="The label is a number to predict.")] = False,
     supervise: Annotated[
@@ -58,9 +63,9 @@ def train(
     corpus_vectors: Annotated[bool | None, Option(help="Join --vectors with ones learned from DATA.")] = None,
     balance: Annotated[bool, Option("--balance", help="Cut a beer file's larger class to the smaller's size.")] = False,
 ) -> None:
-    """Train a model on a file of texts and labels."""
+    """Train a model on a file of texts and labels, or to stand in for a teacher."""
     arguments = dict(locals())
-    from whyword.io.tables import match_labels, read_table
+    from whyword.cli.training_files import read_training_files
     from whyword.saving.store import check_destination
     from whyword.settings import Settings
 
@@ -71,26 +76,12 @@ def train(
     if leads:
         check_destination(out)
 
-    reading |= {"regression": regression}
-    table = read_table(data, **reading, balance=balance, seed=max(seed, 0))
+    reading |= {"regression": regression, "balance": balance, "seed": max(seed, 0)}
+    files = read_training_files(data, dev, unlabelled, reading, taught=teacher is not None, spans=supervise)
     if leads:
-        say(*table.notices)
-    extras: dict[str, Any] = {"groups": table.groups, "rationales": options.human_spans(table) if supervise else None}
-    extras["exact_labels"] = True  # Reading the table has already merged those that were to be merged.
-    several = isinstance(table.labels[0], list | dict)
-    if background is not None and not several:
-        with suppress(InputError):  # `fit` says what the classes are.
-            (given["background"],) = match_labels([background], dict.fromkeys(table.labels))
-    if dev is not None:
-        reading |= {"several": several, "by_aspect": isinstance(table.labels[0], dict)}
-        reading |= {"group": None, "split": "val" if "split" in reading else None}
-        held = read_table(dev, **reading, pairs=len(table.records[0].parts) == 2)
-        if leads:
-            say(*held.notices)
-        extras["dev"] = (
-            held.texts,
-            held.labels if regression or several else match_labels(held.labels, dict.fromkeys(table.labels)),
-        )
+        say(*files.notices)
+    if background is not None:
+        given["background"] = files.class_named(background)
 
     require("Training", "torch")
     from whyword import RationaleClassifier, RationaleRegressor
@@ -99,13 +90,17 @@ def train(
     kind = RationaleRegressor if regression else RationaleClassifier
     with worker_group(device) as worker:
         estimator = kind(**given, device=worker.device, random_state=seed)
+        taught = teachers.open_teacher(
+            teacher, teacher_column, data, reading, regression=regression, device=worker.device
+        )
+        extras = files.extras | {"teacher": taught}
         if leads:
-            train_and_save(estimator, table.texts, table.labels, out, resume=resume, **extras)
+            train_and_save(estimator, files.texts, files.labels, out, resume=resume, **extras)
         else:
-            _follow(estimator, table.texts, table.labels, extras)
+            _follow(estimator, files.texts, files.labels, extras)
 
 
-def _follow(estimator: "RationaleEstimator", texts: list[Any], labels: list[Any], extras: dict[str, Any]) -> None:
+def _follow(estimator: "RationaleEstimator", texts: list[Any], labels: Any, extras: dict[str, Any]) -> None:
     """Train beside the leader, in silence."""
     notices.quiet = True
     try:

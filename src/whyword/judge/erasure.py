@@ -10,7 +10,6 @@ from whyword.arrays import Floats, Mask
 from whyword.model.batch import Batch
 from whyword.model.reader import HumanSpans, Reading
 from whyword.model.trained import Model
-from whyword.text.tokens import ENTITY_MARKS
 
 AOPC_PERCENTS = (1, 5, 10, 20, 50)
 _HIT = 0.5
@@ -68,7 +67,7 @@ def erasure_drops(model: Model, reading: Reading, mask: Mask, probabilities: Flo
     """
     target = model.decider.target
     decided = target.decide(probabilities)
-    erased = (model.explain(_only(model, reading, kept))[1] for kept in (~mask & reading.batch.real, mask))
+    erased = (model.values(model.reader.only(reading, kept)) for kept in (~mask & reading.batch.real, mask))
     return np.column_stack([target.confidence(probabilities - after, decided) for after in erased])
 
 
@@ -83,16 +82,6 @@ def top_words(batch: Batch, scores: Floats, percent: int) -> Mask:
     rank = np.empty(len(scores), np.int64)
     rank[np.lexsort((-scores, batch.text))] = batch.position
     return (100 * rank < percent * batch.sizes[batch.text]) & batch.real
-
-
-def _only(model: Model, reading: Reading, kept: Mask) -> list[Any]:
-    """The rows with the other words deleted. A relation keeps the words that carry its entity marks."""
-    task = model.reader.task
-    if task.name == "relation":
-        carries = [False, *(any(mark in word for mark in ENTITY_MARKS) for word in reading.words.types)]
-        kept = kept | np.array(carries)[reading.batch.ids]
-    texts = [" ".join(span.text for span in spans) for spans in reading.spans(kept)]
-    return texts if task.parts == 1 else list(zip(texts[::2], texts[1::2], strict=True))
 
 
 def _in_words(spans: Sequence[tuple[int, int]], starts: Any, ends: Any) -> WordSpans:

@@ -13,6 +13,7 @@ from whyword.io.layouts.eraser_predictions import predictions
 from whyword.io.output import output_record
 from whyword.io.tables import Record
 from whyword.judge import erasure, metrics
+from whyword.judge.fidelity import fidelity
 from whyword.judge.several import COMPLEMENT_VIEWS, findings_figures
 from whyword.judge.soft_scores import soft_scores
 from whyword.model import checks
@@ -21,6 +22,7 @@ from whyword.model.label_forms import labels_for, spans_for
 from whyword.model.reader import UNMARKED, HumanSpans
 from whyword.model.review import Review, is_right
 from whyword.model.trained import Model, chunks
+from whyword.teaching.teacher import Teacher
 
 AOPC_CHARACTERS = 500_000  # AOPC explains each text ten more times, so a larger file is sampled.
 _ERASURES = ("comprehensiveness", "sufficiency")
@@ -31,6 +33,7 @@ def evaluate(
     texts: Any,
     labels: Any,
     *,
+    teacher: Teacher | None = None,
     rationales: Any = None,
     groups: Any = None,
     aopc: bool = True,
@@ -41,6 +44,9 @@ def evaluate(
     if not rows:
         raise InputError("There are no rows to evaluate.")
     task.check(rows)
+    taught = None if teacher is None else _taught(model, teacher, rows)
+    if labels is None and (labels := taught) is None:
+        raise InputError("evaluate needs the true labels, or a teacher whose decisions count as true.")
     labels, spans = labels_for(target, labels, len(rows)), spans_for(target, rationales, rows, task)
     queries = None if groups is None else checks.as_column(groups, "groups", len(rows))
     figures: dict[str, Any] = {"rows": len(rows), "training_rows": _training_rows(model, rows)}
@@ -48,7 +54,17 @@ def evaluate(
         figures |= findings_figures(model, rows, labels, spans)
     else:
         figures |= _decision_figures(model, rows, labels, spans, queries, aopc)
+    if teacher is not None and taught is not None:
+        figures |= fidelity(model, teacher, rows, taught)
     return figures | (_decided_alone(model, review, rows, labels) if review.asked else {})
+
+
+def _taught(model: Model, teacher: Teacher, rows: list[Any]) -> list[Any]:
+    if isinstance(model, FindingsModel):
+        raise InputError("A teacher gives one decision a text, and this model gives several. Leave out the teacher.")
+    if notice := teacher.too_long(rows):
+        logging.getLogger("whyword").warning(notice)
+    return model.decider.target.matched(teacher.ask(rows).labels)
 
 
 def _decision_figures(

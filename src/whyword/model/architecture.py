@@ -58,4 +58,7 @@ class Paper(Architecture):
 
 
 def architecture_of(encoder: str) -> Architecture:
-    return {"builtin": Architecture, "lstm": Paper, "gru": Paper}.get(encoder, Pretrained)()
+    """A frozen encoder works beside the built-in networks (model/context.py), and "auto" chooses whether it does."""
+    if encoder in ("auto", "builtin", "frozen"):
+        return Architecture()
+    return Paper() if encoder in ("lstm", "gru") else Pretrained()

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from whyword.arrays import Floats, Ints, Mask, bounds_of, owners, ranges
+from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, owners, ranges
+from whyword.model.context import Context
 from whyword.text.grams import Grams
 from whyword.text.pieces import WordPieces
 from whyword.text.words import NO_BREAK, SENTENCE
@@ -29,6 +30,7 @@ class Batch:
     visible: Mask  # [words] false where a word is zeroed in place
     bounds: Ints  # [texts + 1]
     parts: int  # texts per row
+    context: Context | None = None  # the frozen encoder, which reads `subwords`
 
     def __len__(self) -> int:
         return (len(self.bounds) - 1) // self.parts
@@ -61,6 +63,12 @@ class Batch:
     def count(self, mask: Mask) -> Ints:
         """[texts] how many words of each text are set."""
         return np.bincount(self.text[mask], minlength=len(self.sizes))
+
+    def states(self) -> Iterator[tuple[Ints, Array]]:
+        """What the frozen encoder makes of these words, and of no others, as `Context.states` gives it."""
+        assert self.context is not None
+        assert self.subwords is not None
+        return self.context.states(self.subwords, self.ids, self.breaks, self.bounds)
 
     def piece_starts(self, mask: Mask) -> Mask:
         return mask & ((self.position == 0) | ~np.roll(mask, 1))

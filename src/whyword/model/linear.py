@@ -2,10 +2,10 @@
 
 Frozen vectors cannot hold names, compounds or jargon, and a network needs thousands of rows to match a linear model on
 them. This reader's outputs are a sum over words, so they also say what each word contributes. Given quotes it sees
-their words and nothing else.
+their words and nothing else. Under encoder="frozen" it also has the mean of the words' states in context.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from whyword.model.batch import Batch
 from whyword.text.grams import BITS, pair_buckets
 
 VECTOR_WEIGHT = 0.5  # The mean vector's length, where the tokens and the character n-grams each have 1.
+CONTEXT_WEIGHT = 1.5  # the mean state's
 
 
 class Design(NamedTuple):
@@ -30,10 +31,11 @@ class Design(NamedTuple):
     pairs: sparse.csr_array  # [words, features] the word with the one before it
     grams: sparse.csr_array  # [2 * distinct words, features]
     vectors: Floats  # [distinct words, width]
+    context: Floats  # [words, 0], or once summed [rows, the frozen encoder's width or 0]
 
     def by_slot(self, weights: Floats, vector_weights: Floats) -> Floats:
         """[3 * distinct words, outputs]"""
-        return np.concatenate((self.grams @ weights, self.vectors @ vector_weights))
+        return np.concatenate((self.grams @ weights, self.vectors @ vector_weights[: self.vectors.shape[1]]))
 
     def summed(self, bounds: Ints) -> "Design":
         """With one line for each run of words between `bounds`."""
@@ -41,10 +43,11 @@ class Design(NamedTuple):
             sparse.csr_array((part.data, part.indices, part.indptr[bounds]), shape=(len(bounds) - 1, part.shape[1]))
             for part in (self.slots, self.pairs)
         )
-        return self._replace(slots=slots, pairs=pairs)
+        return self._replace(slots=slots, pairs=pairs, context=self.context[: len(bounds) - 1])
 
     def outputs(self, weights: Floats, vector_weights: Floats) -> Floats:
-        return self.slots @ self.by_slot(weights, vector_weights) + self.pairs @ weights
+        outputs = self.slots @ self.by_slot(weights, vector_weights) + self.pairs @ weights
+        return outputs + self.context @ vector_weights[self.vectors.shape[1] :] if self.context.size else outputs
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Features:
     buckets: Ints  # [features - 1] sorted
     rarity: Floats  # [features] the inverse document frequency, raised where it goes with a label; 0 for feature 0
     centre: Floats  # [width] the mean word's vector
+    mean_state: Floats = field(default_factory=lambda: np.zeros(0, np.float32))  # Empty without a frozen encoder.
 
     @cached_property
     def _index(self) -> Ints:
@@ -61,7 +65,26 @@ class Features:
         index[self.buckets] = np.arange(1, len(self.rarity))
         return index
 
+    def by_row(self, batch: Batch) -> Design:
+        design = self.design(batch).summed(batch.bounds[:: batch.parts])
+        if not self.mean_state.size:
+            return design
+        by_text, _ = self.in_context(batch, np.zeros((len(self.mean_state), 0), np.float32))
+        return design._replace(context=by_text.reshape(len(batch), batch.parts, -1).sum(axis=1))
+
+    def in_context(self, batch: Batch, weights: Floats) -> tuple[Floats, Floats]:
+        """[texts, width] the mean states at one length, and [words, outputs] each word's part times `weights`."""
+        sums = np.zeros((len(batch.sizes), len(weights)), np.float32)
+        by_word = np.zeros((len(batch.ids), weights.shape[1]), np.float32)
+        for words, states in batch.states():
+            centred = states - self.mean_state
+            sums[batch.text[words[0]]] += centred.sum(axis=0)
+            np.add.at(by_word, words, centred @ weights)
+        scales = CONTEXT_WEIGHT / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6)
+        return sums * scales, by_word * scales[batch.text]
+
     def design(self, batch: Batch) -> Design:
+        """By word, and without their states."""
         assert batch.grams is not None
         distinct, ids = _renumbered(batch.ids, len(batch.vectors))
         words, count, features = len(ids), len(distinct), len(self.rarity)
@@ -86,6 +109,7 @@ class Features:
             sparse.csr_array((pair_shares * batch.real, pairs, lines), shape=(words, features)),
             grams,
             vectors,
+            np.zeros((words, 0), np.float32),
         )
 
 
@@ -93,17 +117,18 @@ class Features:
 class LinearReader:
     features: Features
     weights: Floats  # [features, outputs]
-    vector_weights: Floats  # [width, outputs]
+    vector_weights: Floats  # [width, outputs] for the vectors, and then for the states
     bias: Floats  # [outputs]
 
     def outputs(self, batch: Batch) -> Floats:
         """[rows, outputs]"""
-        design = self.features.design(batch).summed(batch.bounds[:: batch.parts])
-        return design.outputs(self.weights, self.vector_weights) + self.bias
+        return self.features.by_row(batch).outputs(self.weights, self.vector_weights) + self.bias
 
     def evidence(self, batch: Batch) -> tuple[Floats, Floats]:
         """The outputs, and [words, outputs] what each word adds to them."""
         by_word = self.features.design(batch).outputs(self.weights, self.vector_weights)
+        if self.features.mean_state.size:
+            by_word += self.features.in_context(batch, self.vector_weights[len(self.features.centre) :])[1]
         return np.add.reduceat(by_word, batch.bounds[: -1 : batch.parts]) + self.bias, by_word
 
 

@@ -7,17 +7,18 @@ from typing import Any, get_args
 
 import safetensors.numpy
 
-from whyword.arrays import Floats
+from whyword.arrays import Floats, Ints
 from whyword.extras import require
 from whyword.model.architecture import Role
 from whyword.model.layout import Arrays
 
 WEIGHTS = "graphs.safetensors"  # The large tensors, each once, as the generator and the predictor share an encoder.
-LINKS = "graphs.json"  # For each role, the key in WEIGHTS of each tensor that its graph leaves out.
+LINKS = "graphs.json"  # For each graph, the key in WEIGHTS of each tensor that it leaves out.
+FROZEN = "frozen"  # the graph of the frozen encoder
 
 
-def graph_part(role: Role) -> str:
-    return f"{role}.onnx"
+def graph_part(name: str) -> str:
+    return f"{name}.onnx"
 
 
 class OnnxEngine:
@@ -28,19 +29,24 @@ class OnnxEngine:
     def __init__(self, parts: Mapping[str, bytes]) -> None:
         require("An exported model", "onnxruntime")
         self.roles: tuple[Role, ...] = tuple(role for role in get_args(Role) if graph_part(role) in parts)
-        self.parts = {name: parts[name] for name in (WEIGHTS, LINKS, *map(graph_part, self.roles))}
-        self._sessions: dict[Role, Any] = {}
+        names = WEIGHTS, LINKS, *map(graph_part, (*self.roles, FROZEN))
+        self.parts = {name: parts[name] for name in names if name in parts}
+        self._sessions: dict[str, Any] = {}
 
-    def run(self, role: Role, arrays: Arrays) -> list[Floats]:
+    def run(self, role: str, arrays: Arrays) -> list[Floats]:
         if role not in self._sessions:
             self._sessions[role] = self._compile(role)
         session = self._sessions[role]
         return session.run(None, {wanted.name: arrays[wanted.name] for wanted in session.get_inputs()})
 
+    def read(self, subwords: Ints, attended: Ints) -> Floats:
+        """As the frozen encoder."""
+        return self.run(FROZEN, {"subwords": subwords, "attended": attended})[0]
+
     def __reduce__(self) -> tuple[Any, ...]:
         return OnnxEngine, (self.parts,)
 
-    def _compile(self, role: Role) -> Any:
+    def _compile(self, role: str) -> Any:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

@@ -11,11 +11,12 @@ from tokenizers import Tokenizer
 from whyword.arrays import Ints, Mask, bounds_of, ranges
 from whyword.explanation import Span
 from whyword.model.batch import GAP, Batch
+from whyword.model.context import Context
 from whyword.tasks.single import Quote, Task
 from whyword.text.grams import Grams
 from whyword.text.lexicon import Lexicon
 from whyword.text.pieces import word_pieces
-from whyword.text.tokens import Tokens
+from whyword.text.tokens import ENTITY_MARKS, Tokens
 from whyword.text.words import Words, split_words
 
 HumanSpans = Sequence[tuple[int, int]] | None
@@ -73,6 +74,7 @@ class Reader:
     lexicon: Lexicon
     tokenizer: Tokenizer | None  # a Hugging Face encoder's
     markup: bool = True  # False in models of formats 1 and 2, which were trained on markup as if it were text.
+    context: Context | None = None
 
     @property
     def width(self) -> int:
@@ -97,6 +99,14 @@ class Reader:
         joined = replace(batch, bounds=words.bounds[bounds_of(np.array([len(text) for text in texts], np.int64))])
         return joined.with_gaps((batch.position == 0) & (joined.position > 0))
 
+    def only(self, reading: Reading, kept: Mask) -> list[Any]:
+        """The rows with the other words deleted. A relation keeps the words that carry its entity marks."""
+        if self.task.name == "relation":
+            carries = [False, *(any(mark in word for mark in ENTITY_MARKS) for word in reading.words.types)]
+            kept = kept | np.array(carries)[reading.batch.ids]
+        texts = [" ".join(span.text for span in spans) for spans in reading.spans(kept)]
+        return texts if self.task.parts == 1 else list(zip(texts[::2], texts[1::2], strict=True))
+
     def _batch(self, words: Words, distances: Ints, read: Reading | None = None) -> Batch:
         rows = {} if read is None else {word: row for row, word in enumerate(read.words.types, 1)}
         shape: dict[str, Any] = {
@@ -119,5 +129,6 @@ class Reader:
             subwords=None if self.tokenizer is None else word_pieces(self.tokenizer, [_GAP_TEXT, *words.types]),
             ids=words.ids + 1,
             parts=self.task.parts,
+            context=self.context,
             **shape,
         )

@@ -51,6 +51,11 @@ class Model:
             explanations += self.describe(reading, choice, closest=closest)
         return explanations, self.decider.target.values(np.concatenate(outputs))
 
+    def values(self, rows: list[Any]) -> Floats:
+        """Those of `explain`, without the work of describing them."""
+        outputs = [self.choose(reading).outputs for reading in self.readings(rows)]
+        return self.decider.target.values(np.concatenate([np.zeros((0, self.decider.target.width), "f4"), *outputs]))
+
     def choose(self, reading: Reading, *, flip: bool = False, closest: bool = False) -> Choice:
         """The rationales and their outputs. With `flip` the generator is told a wrong label."""
         proposal = self.decider.propose(reading.batch, flip=flip)

@@ -60,6 +60,7 @@ class Report:
         return render(
             "report.html",
             **vars(self),
+            stand_in=stand_in(self.held_out["teacher"]) if "teacher" in self.held_out else None,
             checks=self.held_out.get("checks"),
             page=PAGE,
             numbers=self.tolerance is not None,

@@ -94,3 +94,17 @@ def trade_off_rows(points: Sequence[Point]) -> list[tuple[str, ...]]:
         )
         for point in points
     ]
+
+
+TEACHER_FIGURES = {
+    "teacher_agreement": "Decisions that agree with the teacher's",
+    "teacher_keeps": "Decisions that the teacher keeps from the quotes alone",
+    "teacher_loses": "Decisions that the teacher loses without the quotes",
+}
+
+
+def stand_in(teacher: str) -> str:
+    return (
+        f"This model is a stand-in for its teacher, {teacher}. The quotes are the evidence for its own decisions, "
+        "and do not show how the teacher works inside."
+    )

@@ -1,14 +1,13 @@
 """The model card. It holds settings and figures, and never a word of the training texts."""
 
 import json
-import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from whyword.model.questions import questions_of
 from whyword.model.trained import Model
-from whyword.report.wording import CLASS_FIGURES
+from whyword.report.wording import CLASS_FIGURES, TEACHER_FIGURES, stand_in
+from whyword.settings import without_path
 
 _HELD_OUT = {
     "accuracy": "{measure} from the rationale",
@@ -17,6 +16,7 @@ _HELD_OUT = {
     "baseline_accuracy": "{measure} of a TF-IDF baseline that reads the whole text",
     "flip_drop": "Drop when the generator is told the wrong label",
     "share": "Share of words quoted",
+    **TEACHER_FIGURES,
 }
 _AUDIT = {
     "mask_only_accuracy": "{measure} from the quotes' positions and lengths alone",
@@ -54,12 +54,16 @@ def model_card(model: Model) -> str:
         "# A whyword model",
         *[f"**This model is unfinished.** {UNFINISHED}"] * was_interrupted(held_out),
         f"{_purpose(model)} Choosing the quotes does use the whole text.",
+        *([stand_in(_inert(held_out["teacher"]))] if "teacher" in held_out else []),
         _USE,
         "## Held-out figures",
         f"Trained on {held_out['train_rows']:,} rows. The {held_out['held_out_rows']:,} held-out rows also chose the "
-        "checkpoint, so these figures lean a little high.",
+        "checkpoint, so these figures lean a little high."
+        + " They were learned from afterwards."
+        * bool(held_out.get("held_out_learned")),
         _table("Figure", {title: f"{value:.3f}" for title, value in figures.values()}),
         *([_label_table(held_out["by_class"])] if questions_of(model) and held_out.get("by_class") else []),
+        *_frozen(model),
         "## Audit",
         *_audit(checks, audited),
         "## Settings",
@@ -85,6 +89,13 @@ def _purpose(model: Model) -> str:
             f"{_inert(a)} ({_names(own)})" for a, own in aspects
         )
     return f"It finds {finds}. Each decision has its own quotes, and is made from those alone."
+
+
+def _frozen(model: Model) -> list[str]:
+    if model.reader.context is None:
+        return []
+    name = _inert(model.held_out["frozen_encoder"])
+    return ["## Encoder", f"The folder holds a copy of {name}, which reads the texts. Its makers' terms apply to it."]
 
 
 def _names(names: list[Any]) -> str:
@@ -139,15 +150,6 @@ def _table(heading: str, rows: Mapping[str, str]) -> str:
     return "\n".join(
         [f"| {heading} | Value |", "|---|---|", *(f"| {name} | {value} |" for name, value in rows.items())]
     )
-
-
-def without_path(value: Any) -> Any:
-    """A setting that names a local file or folder, cut to its last name. A shared model should not give away more."""
-    if not isinstance(value, str) or not re.search(r"[/\\]", value):
-        return value
-    if re.fullmatch(r"[\w-][\w.-]*/[\w.-]+", value) and not Path(value).exists():  # a hub name
-        return value
-    return "./" + re.split(r"[/\\]", value.rstrip("/\\"))[-1]
 
 
 def _inert(value: Any) -> str:

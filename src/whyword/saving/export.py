@@ -7,19 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from whyword.arrays import Floats
 from whyword.errors import InputError
 from whyword.extras import require
-from whyword.model.architecture import Role
 from whyword.model.batch import Batch
-from whyword.model.layout import Arrays
-from whyword.model.onnx_engine import WEIGHTS, OnnxEngine
+from whyword.model.context import Context
+from whyword.model.layout import Arrays, lay_out
+from whyword.model.onnx_engine import FROZEN, WEIGHTS, OnnxEngine
 from whyword.model.trained import Model
 from whyword.saving.folder import save_model
 from whyword.saving.store import check_destination, is_model
+from whyword.text.pieces import WINDOW
 
 TOLERANCE = 1e-3  # on logits and word scores; rounding gives about a thousandth of this
 _TRACED = (9, 4, 14)  # words in each text
 _CHECKED = ((1,), (150, 2, 31, 7, 66))
+_WORDS = "the staff was very kind but our room, as it turned out, was not clean. We left early!"
 _INSTEAD = "The model still runs with torch as it is."
 
 
@@ -39,55 +42,44 @@ def exported(model: Model) -> Model:
     require("Exporting", "onnx", "onnxruntime")
     from whyword.saving.tracing import graph_parts
 
-    original = model.decider.engine
+    players, frozen = model.decider.engine, model.reader.context and model.reader.context.encoder
+
+    def original(name: Any, arrays: Arrays) -> list[Floats]:
+        return [frozen.read(**arrays)] if frozen and name == FROZEN else players.run(name, arrays)
+
     try:
-        engine = OnnxEngine(graph_parts(original, _inputs(model, _TRACED)))
+        engine = OnnxEngine(graph_parts(players, frozen, _inputs(model, _TRACED)))
         pairs = [
             pair
             for lengths in _CHECKED
-            for role, arrays in _inputs(model, lengths).items()
-            for pair in zip(engine.run(role, arrays), original.run(role, arrays), strict=True)
+            for name, arrays in _inputs(model, lengths).items()
+            for pair in zip(engine.run(name, arrays), original(name, arrays), strict=True)
         ]
     except Exception as error:  # Any architecture may come from the hub, and ONNX Runtime's errors share no base.
         reason = str(error).strip().split("\n")[0][:200]
         raise InputError(f"This model's encoder cannot be exported ({reason}). {_INSTEAD}") from error
     if not all(new.shape == old.shape and np.allclose(new, old, TOLERANCE, TOLERANCE) for new, old in pairs):
         raise InputError(f"This model's encoder gives other numbers once exported, so nothing was written. {_INSTEAD}")
-    return replace(model, decider=replace(model.decider, engine=engine))
+    reader = replace(model.reader, context=frozen and Context(engine))
+    return replace(model, reader=reader, decider=replace(model.decider, engine=engine))
 
 
-def _inputs(model: Model, lengths: Sequence[int]) -> dict[Role, Arrays]:
-    batch = _sample(model, lengths)
+def _inputs(model: Model, lengths: Sequence[int]) -> dict[str, Arrays]:
+    batch, decider = _sample(model, lengths), model.decider
     flip = np.arange(len(batch)) % 2 == 1
-    return {role: model.decider.architecture.inputs(role, batch, flip) for role in model.decider.engine.roles}
+    inputs: dict[str, Arrays] = {role: decider.architecture.inputs(role, batch, flip) for role in decider.engine.roles}
+    if batch.context is not None:
+        windows = lay_out(batch, "windows")
+        inputs[FROZEN] = {name: windows[name][:, :WINDOW] for name in ("subwords", "attended")}
+    return inputs
 
 
 def _sample(model: Model, lengths: Sequence[int]) -> Batch:
     """Texts of random words."""
     rng, task = np.random.default_rng(0), model.reader.task
-    known = [
-        "the",
-        "staff",
-        "was",
-        "very",
-        "kind",
-        "but",
-        "our",
-        "room,",
-        "as",
-        "it",
-        "turned",
-        "out,",
-        "was",
-        "not",
-        "clean.",
-        "We",
-        "left",
-        "early!",
-    ]
 
     def text(length: int) -> str:
-        words = " ".join(rng.choice(known, length))
+        words = " ".join(rng.choice(_WORDS.split(), length))
         return f"<e1>one</e1> {words} <e2>other</e2>" if task.name == "relation" else words
 
     return model.reader.rows([text(n) if task.parts == 1 else (text(n), text(n // 2 + 1)) for n in lengths]).batch

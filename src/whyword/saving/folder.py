@@ -1,7 +1,7 @@
 """A trained model as the parts of a folder, and back. docs/model-folder.md describes the format."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from whyword.errors import InputError
 from whyword.extras import require
+from whyword.model.context import Context
 from whyword.model.decider import Decider, Engine
 from whyword.model.findings import model_of
 from whyword.model.fingerprints import Fingerprints
@@ -20,13 +21,13 @@ from whyword.model.selection import Selector
 from whyword.model.targets import TARGETS, Target
 from whyword.model.trained import Model
 from whyword.model.widening import Widening
-from whyword.saving.card import model_card, without_path
+from whyword.saving.card import model_card
 from whyword.saving.hub import locate
 from whyword.saving.manifest import check_manifest
 from whyword.saving.migrations import migrated
 from whyword.saving.store import MANIFEST, damaged, read_folder, write_folder
 from whyword.saving.tables import linear_parts, load_linear, load_reader, reader_entries, reader_parts
-from whyword.settings import Settings, plain_value
+from whyword.settings import Settings, plain_value, without_path
 
 FINGERPRINTS = "fingerprints.safetensors"
 
@@ -45,7 +46,7 @@ def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
         "held_out": model.held_out,
         "history": model.history,
     }
-    parts = reader_parts(reader) | linear_parts(decider.linear) | _engine_parts(decider.engine)
+    parts = reader_parts(reader) | linear_parts(decider.linear) | _engine_parts(decider.engine, reader)
     write_folder(folder, manifest, parts | {FINGERPRINTS: model.trained_on.to_bytes()}, model_card(model))
 
 
@@ -61,9 +62,11 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
         target: Any
         settings, target = Settings(**manifest["settings"]), kind(**manifest["target"])
         reader = load_reader(manifest, parts)
+        engine, context = _engines(parts, settings, reader, target, device)
+        reader = replace(reader, context=context)
         decider = (PresenceDecider if target.by_presence else Decider)(
             settings,
-            _engine(parts, settings, reader, target, device),
+            engine,
             Selector(**manifest["selector"]),
             target,
             load_linear(parts),
@@ -79,23 +82,30 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
         raise damaged(folder, f"{MANIFEST} does not describe its parts") from error
 
 
-def _engine_parts(engine: Engine) -> dict[str, bytes]:
+def _engine_parts(engine: Engine, reader: Reader) -> dict[str, bytes]:
     if isinstance(engine, OnnxEngine):
         return engine.parts
-    from whyword.saving.weights import weight_parts
+    from whyword.saving.weights import frozen_parts, weight_parts
 
-    return weight_parts(engine)
+    return weight_parts(engine) | ({} if reader.context is None else frozen_parts(reader.context.encoder))
 
 
-def _engine(parts: Mapping[str, bytes], settings: Settings, reader: Reader, target: Target, device: str) -> Engine:
+def _engines(
+    parts: Mapping[str, bytes], settings: Settings, reader: Reader, target: Target, device: str
+) -> tuple[Engine, Context | None]:
+    """What runs the players, and the frozen encoder."""
+    frozen = settings.encoder == "frozen"
     if WEIGHTS in parts:
         if device != "cpu":
             raise InputError(f"An exported model runs on the CPU. For device {device!r}, use the model it came from.")
-        return OnnxEngine(parts)
+        engine = OnnxEngine(parts)
+        return engine, Context(engine) if frozen else None
     require("A model that has not been through `whyword export`", "torch")
-    from whyword.saving.weights import load_players
+    from whyword.saving.weights import load_frozen, load_players
 
-    return load_players(parts, settings, reader, target, device)
+    return load_players(parts, settings, reader, target, device), Context(
+        load_frozen(parts, device)
+    ) if frozen else None
 
 
 def _to_json(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from whyword.text.lexicon import Lexicon
 from whyword.text.pretrained import Subwords
 
 VECTORS, NGRAMS = "vectors.safetensors", "ngrams.safetensors"
+_FEATURES = "buckets", "rarity", "centre", "mean_state"
 _VECTORS_TOKENIZER, _ENCODER_TOKENIZER = "vectors.tokenizer.json", "encoder.tokenizer.json"
 
 
@@ -52,7 +53,7 @@ def load_reader(entries: Mapping[str, Any], parts: Mapping[str, bytes]) -> Reade
 def linear_parts(linear: LinearReader | None) -> dict[str, bytes]:
     if linear is None:
         return {}
-    features = {name: getattr(linear.features, name) for name in ("buckets", "rarity", "centre")}
+    features = {name: getattr(linear.features, name) for name in _FEATURES}
     weights = {
         "weights": _halved(linear.weights),
         "vector_weights": _halved(linear.vector_weights),
@@ -65,7 +66,7 @@ def load_linear(parts: Mapping[str, bytes]) -> LinearReader | None:
     if NGRAMS not in parts:
         return None
     tables = _tables(parts[NGRAMS])
-    return LinearReader(Features(*map(tables.pop, ("buckets", "rarity", "centre"))), **tables)
+    return LinearReader(Features(**{name: tables.pop(name) for name in _FEATURES if name in tables}), **tables)
 
 
 def _halved(table: Array) -> Array:

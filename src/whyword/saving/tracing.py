@@ -6,6 +6,7 @@ import io
 import json
 import warnings
 from collections.abc import Mapping
+from typing import Any
 
 import onnx
 import safetensors.numpy
@@ -13,10 +14,10 @@ import torch
 from torch import Tensor, nn
 
 from whyword.arrays import Array
-from whyword.model.architecture import Role
+from whyword.model.context import WindowReader
 from whyword.model.decider import Engine
 from whyword.model.layout import Arrays
-from whyword.model.onnx_engine import LINKS, WEIGHTS, graph_part
+from whyword.model.onnx_engine import FROZEN, LINKS, WEIGHTS, graph_part
 from whyword.players.base import Players
 
 OPSET = 18
@@ -26,7 +27,7 @@ _LARGE = 4096  # bytes. Smaller tensors, such as shapes, stay in the graph, wher
 class _OneRole(nn.Module):
     """The exporter wants positional tensors."""
 
-    def __init__(self, players: Players, role: Role, names: list[str]) -> None:
+    def __init__(self, players: Players, role: str, names: list[str]) -> None:
         super().__init__()
         self.players, self.role, self.names = players, role, names
 
@@ -34,27 +35,27 @@ class _OneRole(nn.Module):
         return tuple(self.players(self.role, dict(zip(self.names, tensors, strict=True))))
 
 
-def graph_parts(players: Engine, examples: Mapping[Role, Arrays]) -> dict[str, bytes]:
+def graph_parts(players: Engine, frozen: WindowReader | None, examples: Mapping[str, Arrays]) -> dict[str, bytes]:
     """The parts that `OnnxEngine` runs. `examples` are inputs to trace with; none of their sizes is kept."""
     assert isinstance(players, Players)
     players = copy.deepcopy(players).cpu().requires_grad_(False)
     parts: dict[str, bytes] = {}
     weights: dict[str, Array] = {}
     links: dict[str, dict[str, str]] = {}
-    for role, arrays in examples.items():
-        graph = _trace(players, role, arrays)
-        links[role] = _move_weights(graph, weights)
-        parts[graph_part(role)] = graph.SerializeToString()
+    for name, arrays in examples.items():
+        network: Any = copy.deepcopy(frozen) if name == FROZEN else _OneRole(players, name, list(arrays))
+        graph = _trace(network.cpu(), arrays, ["outputs", "scores"] if name == "generator" else ["outputs"])
+        links[name] = _move_weights(graph, weights)
+        parts[graph_part(name)] = graph.SerializeToString()
     return parts | {WEIGHTS: safetensors.numpy.save(weights), LINKS: json.dumps(links).encode()}
 
 
-def _trace(players: Players, role: Role, arrays: Arrays) -> onnx.ModelProto:
-    outputs = ["outputs", "scores"] if role == "generator" else ["outputs"]
+def _trace(network: nn.Module, arrays: Arrays, outputs: list[str]) -> onnx.ModelProto:
     axes = {name: {axis: f"{name}_{axis}" for axis in range(array.ndim)} for name, array in arrays.items()}
     written = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # They warn of what may go wrong, and `export` checks what did.
         torch.onnx.export(
-            _OneRole(players, role, list(arrays)).eval(),
+            network.eval(),
             tuple(map(torch.from_numpy, arrays.values())),
             written,  # type: ignore[arg-type]
             input_names=list(arrays),

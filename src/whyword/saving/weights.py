@@ -6,13 +6,38 @@ from collections.abc import Mapping
 import safetensors.torch
 import torch
 
+from whyword.model.context import WindowReader
 from whyword.model.decider import Engine
 from whyword.model.reader import Reader
 from whyword.model.targets import Target
 from whyword.players.base import Players
 from whyword.players.building import build_players
 from whyword.players.devices import torch_device
+from whyword.players.frozen import FrozenEncoder
 from whyword.settings import Settings
+
+_FROZEN, _FROZEN_CONFIG = "frozen.safetensors", "frozen.config.json"
+
+
+def frozen_parts(encoder: WindowReader) -> dict[str, bytes]:
+    from whyword.text.networks import transformer_config
+
+    assert isinstance(encoder, FrozenEncoder)
+    weights = {
+        name: tensor.cpu().to(torch.half, copy=True).contiguous()
+        for name, tensor in encoder.network.state_dict().items()
+    }
+    config = json.dumps(transformer_config(encoder.network)).encode()
+    return {_FROZEN: safetensors.torch.save(weights), _FROZEN_CONFIG: config}
+
+
+def load_frozen(parts: Mapping[str, bytes], device: str) -> FrozenEncoder:
+    from whyword.text.networks import blank_transformer
+
+    with torch.random.fork_rng(devices=[]):
+        network = blank_transformer(json.loads(parts[_FROZEN_CONFIG]))
+    network.load_state_dict(safetensors.torch.load(parts[_FROZEN]))
+    return FrozenEncoder(network).to(torch_device(device))
 
 
 def weight_parts(players: Engine) -> dict[str, bytes]:

@@ -1,13 +1,11 @@
 """A frozen vector for any word, seen in training or not."""
 
-import logging
 import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from whyword import defaults
 from whyword.arrays import Array, Floats, Ints, owners, ranges
 from whyword.text.corpus import corpus_vectors, ngram_means, ngram_table
 from whyword.text.hashing import hashes_of, rows_of
@@ -15,14 +13,11 @@ from whyword.text.pretrained import Subwords, pretrained_vectors
 from whyword.text.tokens import Tokens
 from whyword.text.words import Words
 
-log = logging.getLogger("whyword")
-
 MIN_TEXTS = 3  # Rarer tokens are often names, so they stay out of the saved model.
 MAX_VOCABULARY = 50_000
 _IDENTIFIER = re.compile(r"\d.*\d.*\d")  # Card, phone and ticket numbers get no row, however often they stand.
 _PUNCTUATION_WEIGHT = 0.4
 _LENGTH = 5.6  # Gives entries a spread of about 0.5.
-_FITTING = 0.5  # The English vectors fit if they have a row for most words.
 
 
 @dataclass(frozen=True)
@@ -49,8 +44,6 @@ class Lexicon:
         if source != "corpus":
             found = pretrained_vectors(source, vocabulary)
             pretrained = replace(found, table=_as_saved(found.table))
-            if source == defaults.VECTORS:
-                _check_fit(pretrained, tokens, stream)
         learned = ngrams = np.zeros((0, 0), np.float32)
         if corpus or pretrained is None:
             rng = np.random.default_rng(seed)
@@ -67,6 +60,14 @@ class Lexicon:
     def knows(self, token: str) -> bool:
         """Whether training gave `token` a row of its own."""
         return bool(rows_of(self.vocabulary, hashes_of([token]))[0] >= 0)
+
+    def share_held_whole(self, words: Words) -> float:
+        """Of these words' tokens, how many the pretrained vectors have a row for. Few, in another language."""
+        assert self.pretrained is not None
+        tokens = Tokens.of(words.types)
+        times = np.repeat(np.bincount(words.ids, minlength=len(words.types)), np.diff(tokens.bounds))
+        uses = np.bincount(tokens.ids, times, len(tokens.types)) * [token.isalpha() for token in tokens.types]
+        return float(uses @ self.pretrained.holds_whole(tokens.types) / uses.sum()) if uses.any() else 1.0
 
     def vectors(self, tokens: Tokens) -> Floats:
         """[words, width]: the weighted sum of each word's token vectors."""
@@ -88,18 +89,6 @@ class Lexicon:
         if (rows < 0).any():
             vectors[rows < 0] = ngram_means([tokens.types[index] for index in np.flatnonzero(rows < 0)]) @ self.ngrams
         return vectors
-
-
-def _check_fit(english: Subwords, tokens: Tokens, stream: Ints) -> None:
-    """They are kept even so, as names and loan words still count. The held-out rows give them their weight."""
-    uses = np.bincount(stream, minlength=len(tokens.types)) * [token.isalpha() for token in tokens.types]
-    known = uses @ english.holds_whole(tokens.types) / max(uses.sum(), 1)
-    if known < _FITTING:
-        log.warning(
-            f"The English word vectors know only {known:.0%} of these texts' words, so the model leans on what it "
-            "learns from your texts: their own vectors, and n-grams. "
-            f"For more, try --vectors {defaults.MULTILINGUAL_VECTORS}."
-        )
 
 
 def _distinct_texts(stream: Ints, text: Ints, tokens: int) -> Ints:

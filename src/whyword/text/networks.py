@@ -15,12 +15,12 @@ def load_transformer(folder: Path) -> Any:
         network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
-    if network.config.is_encoder_decoder or _positions(network) < WINDOW + 2:
+    if network.config.is_encoder_decoder or positions(network) < WINDOW + 2:
         raise InputError(f"{folder} must hold an encoder such as BERT, with a window of {WINDOW + 2} or more.")
     return network
 
 
-def _positions(network: Any) -> int:
+def positions(network: Any) -> int:
     """RoBERTa and its kin number their positions from just after the padding id, so they have fewer than they state."""
     table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
     padding = getattr(table, "padding_idx", None)

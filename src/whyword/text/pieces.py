@@ -25,11 +25,15 @@ def word_pieces(tokenizer: Tokenizer, words: list[str]) -> WordPieces:
     encodings = tokenizer.encode_batch_fast([f" {bare(word)}" for word in words], add_special_tokens=False)
     stand_in = tokenizer.encode(" ?", add_special_tokens=False).ids or [0]
     found = [encoding.ids or stand_in for encoding in encodings]
-    frame = tokenizer.encode("a")
-    inside = np.flatnonzero(np.array(frame.special_tokens_mask) == 0)
     return WordPieces(
         np.array([piece for pieces in found for piece in pieces], np.int64),
         bounds_of(np.array([len(pieces) for pieces in found], np.int64)),
-        frame.ids[: inside[0]],
-        frame.ids[inside[-1] + 1 :],
+        *frame_of(tokenizer),
     )
+
+
+def frame_of(tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
+    """The ids that stand before a text, and after it."""
+    frame = tokenizer.encode("a")
+    inside = np.flatnonzero(np.array(frame.special_tokens_mask) == 0)
+    return frame.ids[: inside[0]], frame.ids[inside[-1] + 1 :]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +10,10 @@ import numpy as np
 
 from whyword.arrays import Floats
 from whyword.errors import InputError
-from whyword.io.tables.labels import label_key, merge_labels
+from whyword.io.tables.labels import is_missing, label_key, merge_labels
 from whyword.io.tables.names import counted, listed
 from whyword.model import checks
 from whyword.model.architecture import architecture_of
-from whyword.model.fingerprints import Fingerprints
 from whyword.model.label_forms import Given, like, several_labels, spans_for
 from whyword.model.reader import HumanSpans
 from whyword.model.targets import Classes, Question, Target
@@ -38,56 +38,79 @@ class Dataset:
     held_out: list[int]  # where the dev rows stood in the input; empty when they are the caller's
     counted_dev: list[int]  # where they stood in the caller's dev set; empty when they were held out
     notices: list[str]
+    trained: list[int]  # where `rows` stood in the input
+    groups: list[Any] | None  # of `rows`, and then of the rows that were held out
+    dev_weights: Floats | None  # of the rows that were held out
+    unlabelled: list[Any]
+    chances: Floats | None = None  # [rows, classes] a teacher's
+
+    @property
+    def dev_groups(self) -> list[Any] | None:
+        return self.groups[len(self.rows) :] if self.groups and self.held_out else None
 
     def fingerprint(self) -> str:
         """Of everything that training reads."""
         digest = hashlib.sha256()
         weights = [] if self.weights is None else self.weights.tolist()
-        for column in (self.rows, self.labels, weights, self.spans or [], self.dev_rows, self.dev_labels):
+        taught = self.unlabelled, [] if self.chances is None else self.chances.round(3).tolist()
+        for column in (self.rows, self.labels, weights, self.spans or [], self.dev_rows, self.dev_labels, *taught):
             for value in column:
                 digest.update(ascii(value).encode() + b"\n")
         return digest.hexdigest()
-
-    def row_fingerprints(self) -> Fingerprints:
-        """By which a model can later recognise its training rows."""
-        return Fingerprints.of(self.rows)
 
 
 def prepare(
     texts: Any,
     labels: Any,
     *,
-    dev: Any,
-    groups: Any,
-    rationales: Any,
     settings: Settings,
     kind: type[Target],
     seed: int,
+    dev: Any = None,
+    groups: Any = None,
+    rationales: Any = None,
     sample_weight: Any = None,
     exact_labels: bool = False,
+    unlabelled: Any = None,
+    classes: Sequence[Any] = (),
 ) -> Dataset:
-    """`exact_labels` keeps apart the labels that differ only in case or spacing."""
+    """`exact_labels` keeps apart the labels that differ only in case or spacing.
+
+    `classes` are a teacher's, which a dev row may have even where no training row does.
+    """
     notices: list[str] = []
     rows = checks.as_rows(texts)
     several = several_labels(labels, len(rows)) if kind is Classes else None
     labels = checks.as_label_column(labels, len(rows)) if several is None else several.labels
     kind = _kind(kind, several, settings, task_of(rows))
+    blank = [is_missing(label) or repr(label) in ("<NA>", "NaT") for label in labels]
+    if labels and all(blank):
+        raise InputError("No row has a label. Label some of them, or give a model to learn from with teacher=.")
+    stand_in = labels[blank.index(False)] if labels else None  # keeps each row at its place in the messages
+    labels = [stand_in if missing else label for label, missing in zip(labels, blank, strict=True)]
     kind.check_labels(labels)
-    _refuse_labels_as_text(rows, labels)
-    task = task_of(rows)
+    labelled = [number for number, missing in enumerate(blank) if not missing]
+    _refuse_labels_as_text(_take(rows, labelled), _take(labels, labelled))
+    task, more = task_of(rows), [] if unlabelled is None else checks.as_rows(unlabelled)
     task.check(rows)
-    labels = labels if exact_labels else (_merged if several is None else _merged_within)(labels, notices)
+    task.check(more)
+    if not exact_labels:
+        merged = iter((_merged if several is None else _merged_within)(_take(labels, labelled), notices))
+        labels = [None if missing else next(merged) for missing in blank]
     weights = None if sample_weight is None else checks.as_weights(sample_weight, len(rows))
-    usable = _usable(rows, task, weights, notices)
+    with_text = _usable(rows, task, weights, notices)
+    usable = [number for number in with_text if not blank[number]]
+    more = [rows[number] for number in with_text if blank[number]] + _take(more, _usable(more, task, None, []))
     notices += kind.check_learnable(_take(labels, usable))
 
     held: list[int] = []
+    groups = None if groups is None else checks.as_column(groups, "groups", len(rows))
     dev_rows, dev_labels = ([], []) if dev is None else _given_dev(dev, task, several)
     counted_dev = _unseen(dev_rows, _take(rows, usable), notices) if dev_rows else []
     if counted_dev:
         dev_rows, dev_labels = _take(dev_rows, counted_dev), _take(dev_labels, counted_dev)
     else:
-        linked = None if groups is None else _take(checks.as_column(groups, "groups", len(rows)), usable)
+        linked = None if groups is None else _take(groups, usable)
         chosen = held_out(_take(rows, usable), linked, kind.strata(_take(labels, usable)), seed, notices)
         held = np.array(usable)[chosen].tolist()
         dev_rows, dev_labels = _take(rows, held), _take(labels, held)
@@ -99,7 +122,9 @@ def prepare(
     else:
         target = replace(several.kind.fit(_take(labels, train), settings, several.questions), form=several.form)
         dev_labels = target.matched(dev_labels)
-    target.check_known(dev_labels)
+    target.check_known(
+        [label for label in dev_labels if label not in classes] if soft(classes, settings) else dev_labels
+    )
 
     spans = None
     if settings.supervise:
@@ -119,7 +144,16 @@ def prepare(
         held_out=held,
         counted_dev=counted_dev,
         notices=notices,
+        trained=train,
+        groups=None if groups is None else _take(groups, train + held),
+        dev_weights=None if weights is None else weights[held],
+        unlabelled=list(dict.fromkeys(more)),
     )
+
+
+def soft(classes: Sequence[Any], settings: Settings) -> bool:
+    """Whether a teacher's probabilities of these classes are learned, and not just its decisions."""
+    return bool(classes) and settings.background is None and settings.class_weight is None
 
 
 def _kind(kind: type[Target], several: Given | None, settings: Settings, task: Task) -> type[Target]:

@@ -1,46 +1,64 @@
 """From a checked data set to a trained model."""
 
-from collections.abc import Callable
+import logging
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 
-from whyword.arrays import Floats
+from whyword import defaults
 from whyword.errors import InputError
-from whyword.game.examples import Examples
 from whyword.game.team import Team
 from whyword.model.architecture import architecture_of
+from whyword.model.context import Context
+from whyword.model.decider import Decider
 from whyword.model.findings import model_of
+from whyword.model.fingerprints import Fingerprints
 from whyword.model.reader import Reader
 from whyword.model.review import measured_trade_off
-from whyword.model.targets import Target
 from whyword.model.trained import Model
 from whyword.players.building import build_players
 from whyword.players.devices import seed_torch, torch_device
-from whyword.settings import Settings
+from whyword.progress import Reporter
+from whyword.settings import Settings, without_path
+from whyword.teaching.teacher import Teacher
 from whyword.text.downloads import INSTEAD_OF_ENCODER, model_folder
 from whyword.text.lexicon import Lexicon
 from whyword.text.pretrained import plain_tokenizer
 from whyword.text.words import Words, split_words
 from whyword.train.checkpoint import CheckpointFile, sources_digest
+from whyword.train.choices import choices_made
 from whyword.train.dataset import Dataset
-from whyword.train.training import Progress, Training
+from whyword.train.frozen import FEW_ROWS, FEW_WORDS, Frozen, check_frozen, frozen_for
+from whyword.train.lessons import labelled_lessons, with_reader
+from whyword.train.taught import with_teacher
+from whyword.train.training import Training
+
+log = logging.getLogger("whyword")
+
+_FITTING = 0.5  # The English vectors fit if they have a row for most words.
+
+
+class Fitted(NamedTuple):
+    model: Model
+    judged: Model  # The same, but before it learned from a handful of held-out rows. The figures are this one's.
 
 
 def fit_model(
     data: Dataset,
     settings: Settings,
     *,
+    teacher: Teacher | None,
     seed: int,
     device: str,
-    progress: Callable[[Progress], None] | None,
+    progress: Reporter | None,
     checkpoint: str | Path | None,
-) -> tuple[Model, bool]:
-    """The model, and whether Ctrl-C cut its training short."""
-    where = torch_device(device)
+) -> Fitted:
+    """After Ctrl-C, `held_out["interrupted"]` is true."""
+    check_frozen(settings)
+    where, tries_frozen = torch_device(device), settings.encoder == "auto"
     team = Team(where)
     run = f"{version('whyword')} {data.fingerprint()} {settings.model_dump_json()} {seed}"
     if team.mean(float(team.decide(lambda: run) != run)):
@@ -55,26 +73,69 @@ def fit_model(
 
             folder = model_folder(settings.encoder, instead=INSTEAD_OF_ENCODER)
             transformer, tokenizer = load_transformer(folder), plain_tokenizer(folder / "tokenizer.json")
-        words = split_words([text for row in data.rows for text in data.task.texts(row)])
+        words = split_words([text for row in (*data.rows, *data.unlabelled) for text in data.task.texts(row)])
         lexicon = team.decide(  # An SVD can differ between machines, so all workers take the leader's.
             lambda: Lexicon.fit(words, source=settings.vectors, corpus=settings.corpus_vectors, seed=seed)
         )
-        reader = Reader(data.task, lexicon, tokenizer)
-        target, train, dev = _examples(data, reader, words)
+        reader, frozen = Reader(data.task, lexicon, tokenizer), _frozen(data, settings, words, lexicon, where)
+        if frozen is not None:
+            reader = replace(reader, tokenizer=frozen.tokenizer, context=Context(frozen.encoder.for_training(), {}))
+        lessons = labelled_lessons(data, reader, None if data.unlabelled else words)
+        target = lessons.target
         players = build_players(settings, reader, target, transformer).to(where)
-        hidden = settings.hidden or players.default_width(players.shape)  # A saved model must not need a default.
-        introspect = settings.introspect and not target.by_presence  # Each label has its own scores, so none is told.
-        settings = settings.model_copy(update={"hidden": hidden, "introspect": introspect})
-        training = Training(players, settings, train, dev, seed=seed, team=team, progress=progress)
-        outcome = training.run(checkpoints)
-    model = model_of(reader, outcome.decider, outcome.history, outcome.figures, data.row_fingerprints())
+        if players.pace.with_ngrams and teacher is not None and teacher.can_be_asked and data.chances is not None:
+            lessons = with_teacher(lessons, data, reader, settings, teacher, team, progress)
+        elif players.pace.with_ngrams:
+            lessons = with_reader(lessons, data, reader, settings, seed, team)
+
+        in_context = lessons.linear is not None and lessons.linear.features.mean_state.size > 0
+        settled = {
+            "encoder": "frozen" if in_context else "builtin" if settings.encoder == "auto" else settings.encoder,
+            "hidden": settings.hidden or players.default_width(players.shape),  # A saved model must not need a default.
+            "introspect": settings.introspect and not target.by_presence,  # Each label has its own scores.
+        }
+        settings = settings.model_copy(update=settled)
+        outcome = Training(players, settings, lessons, seed=seed, team=team, progress=progress).run(checkpoints)
+
+    if frozen is not None:
+        reader = replace(reader, context=Context(frozen.encoder)) if in_context else Reader(data.task, lexicon, None)
+    figures = outcome.figures | lessons.figures | {"unlabelled_rows": len(data.unlabelled)}
+    figures |= {"train_rows": len(data.rows), "frozen_encoder": frozen and without_path(frozen.name)}
+    figures |= {} if teacher is None else {"teacher": without_path(teacher.name)}
+
+    def model_with(decider: Decider, rows: list[Any]) -> Model:
+        answering = replace(decider, target=decider.target.learned).answering
+        return model_of(reader, answering, outcome.history, figures, Fingerprints.of(rows))
+
+    model = judged = model_with(outcome.decider, data.rows)
+    if lessons.final is not None:
+        model = model_with(replace(outcome.decider, linear=lessons.final), data.rows + data.dev_rows)
+    figures["held_out_learned"] = model is not judged
+    level = logging.WARNING if frozen and tries_frozen and progress is None else logging.INFO  # It changes the speed.
+    log.log(level, choices_made(figures, settings, target.wording.measure))
     try:
-        model.held_out.update(team.decide(lambda: _decision_figures(model, data)))
+        figures.update(team.decide(lambda: _decision_figures(judged, data)))
     except KeyboardInterrupt:
         if team.size > 1:
             raise
-        model.held_out["interrupted"] = True
-    return model, model.held_out["interrupted"]
+        figures["interrupted"] = True
+    return Fitted(model, judged)
+
+
+def _frozen(data: Dataset, settings: Settings, words: Words, lexicon: Lexicon, device: torch.device) -> Frozen | None:
+    """The English vectors stay whatever the language, as names and loan words still count."""
+    known = lexicon.share_held_whole(words) if settings.vectors == defaults.VECTORS else 1.0
+    rows = len(data.rows) + len(data.held_out)
+    labelled_words = words.bounds[len(data.rows) * data.task.parts] * rows / len(data.rows)
+    few = rows <= FEW_ROWS and labelled_words <= FEW_WORDS and data.task.name == "text" and data.chances is None
+    frozen = frozen_for(settings, few=few, english=known >= _FITTING, device=device)
+    if known < _FITTING and frozen is None:
+        log.warning(
+            f"The English word vectors know only {known:.0%} of these texts' words, so the model leans on what it "
+            "learns from your texts: their own vectors, and n-grams. "
+            f"For more, try --vectors {defaults.MULTILINGUAL_VECTORS}."
+        )
+    return frozen
 
 
 def _decision_figures(model: Model, data: Dataset) -> dict[str, Any]:
@@ -87,23 +148,3 @@ def _decision_figures(model: Model, data: Dataset) -> dict[str, Any]:
         "by_class": target.by_class(data.dev_labels, [own.answer for own in found]),
         "trade_off": measured_trade_off(target, found, data.dev_labels),
     }
-
-
-def _examples(data: Dataset, reader: Reader, words: Words) -> tuple[Target, Examples, Examples]:
-    target = data.target.trained
-    coded, dev_coded = (target.encode(data.target.for_training(own)) for own in (data.labels, data.dev_labels))
-    weights: Floats = np.ones(len(coded))
-    if data.weights is not None:
-        target, weights = target.weighted(coded, data.weights)
-    reading = reader.rows(data.rows, words)
-    marks = None
-    if data.spans is not None and target.by_presence:
-        questions = coded.shape[1]
-        marks = np.stack(
-            [reading.marks(data.spans[question::questions]).astype("i1") for question in range(questions)], 1
-        )
-    elif data.spans is not None:
-        marks = reading.marks(data.spans)
-    train = Examples(reading.batch, coded, (weights * target.row_weights(coded)).astype(np.float32), marks)
-    dev = Examples(reader.rows(data.dev_rows).batch, dev_coded, np.ones(len(data.dev_rows)))
-    return target, train, dev

@@ -1,8 +1,6 @@
 """The kind, unit and size of the rationales that training aims for."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -76,13 +74,3 @@ class Planner:
         room = min(settings.max_words or np.inf, np.inf if self.sizes_itself else self.words)
         whole = self.has_choice and self.has_sentences and room >= 2 * self.clause_words
         return "clause" if whole else "word"
-
-
-def choices_made(held_out: Mapping[str, Any], settings: Settings) -> str:
-    """What training settled about the rationales, in a sentence or two."""
-    units = {"clause": "whole clauses", "sentence": "whole sentences"}.get(held_out["unit"], "words and phrases")
-    source = "one passage on one topic" if held_out["kind"] == "passage" else "wherever the evidence stands"
-    said = f"The quotes are {units}, taken from {source}."
-    if settings.keep == "auto":
-        said += f" keep=auto chose {held_out['keep']:.0%} of the words; set keep for more or fewer."
-    return said

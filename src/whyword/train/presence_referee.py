@@ -14,7 +14,7 @@ from whyword.model.decider import Decider, Proposal
 from whyword.model.mixing import Mix, Weights
 from whyword.model.presence import PresenceDecider
 from whyword.model.selection import Search, Selector
-from whyword.model.targets import Several
+from whyword.model.targets import Several, Target
 from whyword.players.base import Kind
 from whyword.train.referee import Appraisal, Referee
 from whyword.train.sizing import knee, price
@@ -75,7 +75,7 @@ class PresenceReferee(Referee):
         mix = Mix(whole, voice=0.0 if self.settings.supervise else _VOICE)
         return replace(networks, linear=self.linear, mix=mix), generated
 
-    def _weights(self, network: Floats, linear: Floats) -> Weights:
+    def _weights(self, network: Floats, linear: Floats, target: Target | None = None) -> Weights:
         return fit_weights(network, linear, self.dev.coded, replace(self.target, tilts=None))
 
     def _true_cases(self, proposal: Proposal) -> tuple[Examples, Floats]:

@@ -11,11 +11,12 @@ from whyword.arrays import Floats, Mask
 from whyword.game.examples import Examples
 from whyword.model.decider import Decider, Proposal
 from whyword.model.linear import LinearReader
-from whyword.model.mixing import Mix
+from whyword.model.mixing import Mix, Weights
 from whyword.model.selection import Selector
 from whyword.model.targets import Target
 from whyword.model.widening import Widening
 from whyword.players.base import Kind, Players
+from whyword.train.cross_validation import Trial
 from whyword.train.plans import Planner
 from whyword.train.sizing import MAX_FLIP_DROP, SHARES, Ladder
 from whyword.train.weighing import fit_weights
@@ -24,10 +25,11 @@ _VOICES = (0.25, 0.6, 1.0)
 # The n-gram reader gets a louder voice only if the divergence falls to this share. The networks quote more as people
 # do, so where the user has said how much people would mark, it must fall further.
 _CLEARLY_BETTER = {True: 0.95, False: 0.7}
+_QUIET, _FIRM_PULL = 0.15, 40.0
 _WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up.
 
 
-class Trial(NamedTuple):
+class PassageTrial(NamedTuple):
     """Eqs. 4 and 5 for each held-out row's best passage, as the full-text classifier reads the three views."""
 
     lost: Floats  # [rows] the whole text's fit less the passage's
@@ -54,8 +56,10 @@ class Appraisal:
 class Referee:
     decider_kind: ClassVar[type[Decider]] = Decider
 
-    def __init__(self, players: Players, planner: Planner, linear: LinearReader | None, dev: Examples) -> None:
-        self.players, self.planner, self.linear, self.dev = players, planner, linear, dev
+    def __init__(
+        self, players: Players, planner: Planner, linear: LinearReader | None, dev: Examples, prior: Trial | None
+    ) -> None:
+        self.players, self.planner, self.linear, self.dev, self.prior = players, planner, linear, dev, prior
         self.settings, self.target = planner.settings, players.shape.target
 
     def decider(self, appraisal: Appraisal) -> Decider:
@@ -75,7 +79,7 @@ class Referee:
         left = ~decider.choose(batch, decider.propose(batch)).mask & batch.real
         return self._quality(decider, decider.read(batch, left, "probe"))
 
-    def try_passages(self) -> Trial:
+    def try_passages(self) -> PassageTrial:
         """The generator is not told the label here, as cherry-picked passages would pass."""
         batch, coded, decider = self.dev.batch, self.dev.coded, self._networks("passage")
         self.players.introspection.fill_(0)
@@ -85,7 +89,7 @@ class Referee:
         mask = decider.selector.calibrated(scores, batch, halvings=12).select(scores, batch)
         views = [outputs, *(decider.propose(batch.packed(side)).full_outputs for side in (mask, ~mask & batch.real))]
         whole, passage, rest = (self.target.calibrated(view, coded).fits(view, coded) for view in views)
-        return Trial(whole - passage, passage - rest)
+        return PassageTrial(whole - passage, passage - rest)
 
     def appraise(self, kind: Kind) -> Appraisal:
         """A checkpoint as it stands, at the size that it was trained with."""
@@ -143,10 +147,20 @@ class Referee:
         """The networks with the n-gram reader beside them, weighed for the whole text."""
         if self.linear is None:
             return networks
-        outputs, coded = (generated.full_outputs, self._linear_outputs), self.dev.coded
-        whole = fit_weights(*outputs, coded, self.target)
-        target = self.target.calibrated(whole.of(*outputs, self.target), coded)
+        outputs = generated.full_outputs, self._linear_outputs
+        whole = self._weights(*outputs, self.target)
+        target = self._calibration(self.target, whole.of(*outputs, self.target))
         return replace(networks, linear=self.linear, mix=Mix(whole, voice=voice), target=target)
+
+    def _weights(self, network: Floats, linear: Floats, target: Target) -> Weights:
+        """Networks that have learned from few rows are sure of themselves and often wrong, so they start quiet."""
+        if self.prior is None:
+            return fit_weights(network, linear, self.dev.coded, target)
+        usual = replace(self.prior.weights, network=_QUIET, linear=(1 - _QUIET) * self.prior.weights.linear)
+        return fit_weights(network, linear, self.dev.coded, target, usual, _FIRM_PULL)
+
+    def _calibration(self, target: Target, outputs: Floats) -> Target:
+        return target.calibrated(outputs, self.dev.coded) if self.prior is None else self.prior.target
 
     @cached_property
     def _linear_outputs(self) -> Floats:
@@ -155,13 +169,13 @@ class Referee:
 
     def _mixed(self, networks: Decider, generated: Proposal, voice: float) -> tuple[Decider, Proposal]:
         """The two weighed for the quotes as well, at the threshold that meets the training size."""
-        batch, coded, linear = self.dev.batch, self.dev.coded, self.linear
+        batch, linear = self.dev.batch, self.linear
         decider = self._joined(networks, generated, voice)
         proposal = decider.ranking(batch, generated)
         decider = replace(decider, selector=decider.selector.calibrated(proposal.scores, batch))
         if linear is not None:
             quotes = batch.packed(decider.selector.select(proposal.scores, batch))
-            weights = fit_weights(networks.outputs(quotes), linear.outputs(quotes), coded, decider.target)
+            weights = self._weights(networks.outputs(quotes), linear.outputs(quotes), decider.target)
             decider = replace(decider, mix=replace(decider.mix, quotes=weights))
         return decider, proposal
 
@@ -191,7 +205,7 @@ class Referee:
         return chosen(self._calibrated(chosen(decider.target), proposal).target)
 
     def _calibrated(self, decider: Decider, proposal: Proposal) -> Decider:
-        return replace(decider, target=decider.target.calibrated(self._quotes(decider, proposal)[1], self.dev.coded))
+        return replace(decider, target=self._calibration(decider.target, self._quotes(decider, proposal)[1]))
 
     def _quotes(self, decider: Decider, proposal: Proposal, *, flip: bool = False) -> tuple[Mask, Floats]:
         choice = decider.choose(self.dev.batch, proposal, flip=flip)

@@ -13,7 +13,6 @@ from whyword.model.linear import Design, Features, LinearReader
 from whyword.model.targets import Target
 from whyword.text.grams import BITS, pair_buckets
 
-PENALTY = 1.5
 _REFITS, _LEFT_OUT = 2, 1e-3
 MIN_TEXTS = 2  # What stands in one text cannot be learned from, and is often a name.
 MAX_FEATURES = 300_000
@@ -23,24 +22,39 @@ _BLOCK, _BLOCK_WORDS = 4096, 400_000  # texts, and words, that are counted at on
 _LEAST_LEANING = 0.2
 
 
-def fit_linear_reader(train: Examples, target: Target) -> LinearReader:
+def fit_linear_reader(train: Examples, target: Target, lessons: Examples | None = None) -> LinearReader:
+    """The features come from `train`. `lessons` are what it learns from, where that is more than those rows."""
+    features = _sharpened(choose_features(train.batch, target.width), train.batch, target.indicators(train.coded))
+    features = features if train.batch.context is None else with_context(features, train.batch)
+    lessons = lessons or train
+    columns, weights = target.columns(lessons.coded), target.column_weights(lessons.coded, lessons.weights)
+    design = features.by_row(lessons.batch)
+    return fit_ridge(features, design, columns, weights, target, penalty=target.penalty, refits=_REFITS)
+
+
+def fit_ridge(
+    features: Features, design: Design, columns: Floats, weights: Floats, target: Target, *, penalty: float, refits: int
+) -> LinearReader:
     """Where the target is classes, a row that is more than right should cost nothing.
 
-    So such rows are left out and the reader is fitted again, which is Newton's method for a linear SVM.
+    So in each of the `refits` such rows are left out, which is Newton's method for a linear SVM.
     """
-    batch, columns = train.batch, target.columns(train.coded)
-    features = _sharpened(choose_features(batch, target.width), batch, target.indicators(train.coded))
-    design = features.design(batch).summed(batch.bounds[:: batch.parts])
     design.slots.sum_duplicates()
-    aims, weights = target.contrasts(columns.T).T, target.column_weights(train.coded, train.weights)
-    weights = weights / weights.mean(axis=0)
-    found = _ridge(design, aims, weights)
-    for _ in range(_REFITS if target.has_margins else 0):
+    aims, weights = target.contrasts(columns.T).T, weights / weights.mean(axis=0)
+    found = _ridge(design, aims, weights, penalty)
+    for _ in range(refits if target.has_margins else 0):
         beyond = (design.outputs(*found[:2]) + found[2] - aims) * (2 * columns - 1) > 0
-        found = _ridge(design, aims, weights * np.where(beyond, _LEFT_OUT, 1))
+        found = _ridge(design, aims, weights * np.where(beyond, _LEFT_OUT, 1), penalty)
     by_gram, by_vector = (target.contrasts(part.T).T.astype(np.float16).astype(np.float32) for part in found[:2])
     bias = target.contrasts(found[2][:, None])[:, 0].astype(np.float32)
     return LinearReader(features, np.ascontiguousarray(by_gram), np.ascontiguousarray(by_vector), bias)
+
+
+def with_context(features: Features, batch: Batch) -> Features:
+    """With the frozen encoder's states, centred on those of these texts."""
+    sample = next(batch.parts_of(_BLOCK_WORDS))[1]
+    sums, counts = zip(*((states.sum(axis=0, dtype=float), len(states)) for _, states in sample.states()), strict=True)
+    return replace(features, mean_state=(sum(sums) / sum(counts)).astype(np.float32))
 
 
 def choose_features(batch: Batch, outputs: int) -> Features:
@@ -83,7 +97,7 @@ def _sharpened(features: Features, batch: Batch, indicators: Floats) -> Features
     return replace(features, rarity=(features.rarity * np.sqrt(_LEAST_LEANING + leaning)).astype(np.float32))
 
 
-def _ridge(design: Design, aims: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+def _ridge(design: Design, aims: Floats, weights: Floats, penalty: float) -> tuple[Floats, Floats, Floats]:
     """The n-grams' weights, the vector's and the bias, for `aims` [rows, outputs] and `weights` [rows, 1 or outputs].
 
     It solves for the rows, which are fewer than the features.
@@ -94,7 +108,7 @@ def _ridge(design: Design, aims: Floats, weights: Floats) -> tuple[Floats, Float
         return values - roots * (roots * values).sum(axis=0) / np.square(roots).sum(axis=0)
 
     def kernel(duals: Floats) -> Floats:
-        return centred(roots * design.outputs(*_weights(design, roots * centred(duals)))) + PENALTY * duals
+        return centred(roots * design.outputs(*_weights(design, roots * centred(duals)))) + penalty * duals
 
     duals = _solve(kernel, centred(roots * aims))
     found = _weights(design, roots * centred(duals))
@@ -103,7 +117,9 @@ def _ridge(design: Design, aims: Floats, weights: Floats) -> tuple[Floats, Float
 
 def _weights(design: Design, duals: Floats) -> tuple[Floats, Floats]:
     by_gram, by_vector = np.split(design.slots.T @ duals, [design.grams.shape[0]])
-    return design.grams.T @ by_gram + design.pairs.T @ duals, design.vectors.T @ by_vector
+    return design.grams.T @ by_gram + design.pairs.T @ duals, np.vstack(
+        (design.vectors.T @ by_vector, design.context.T @ duals)
+    )
 
 
 def _solve(product: Callable[[Floats], Floats], wanted: Floats) -> Floats:

@@ -4,7 +4,7 @@ import copy
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -20,12 +20,13 @@ from whyword.game.team import Team
 from whyword.model.decider import Decider
 from whyword.players.base import Kind, Players
 from whyword.players.devices import seed_torch
+from whyword.progress import Progress, Reporter
 from whyword.settings import Settings
+from whyword.train.lessons import Lessons
 from whyword.train.optimiser import Optimiser
-from whyword.train.plans import Planner, choices_made
+from whyword.train.plans import Planner
 from whyword.train.presence_referee import PresenceReferee
 from whyword.train.referee import Appraisal, Referee, clearly_positive
-from whyword.train.ridge import fit_linear_reader
 from whyword.train.schedule import Schedule
 
 log = logging.getLogger("whyword")
@@ -33,12 +34,6 @@ log = logging.getLogger("whyword")
 # Held-out losses within TIE / sqrt(rows) differ by chance. The later checkpoint then wins: its quotes are better.
 TIE = 0.4
 PROBE_WORDS = 300_000
-
-
-class Progress(NamedTuple):
-    stage: str
-    done: int
-    total: int
 
 
 class Checkpoints(Protocol):
@@ -64,7 +59,6 @@ class Outcome(NamedTuple):
     decider: Decider
     history: list[dict[str, Any]]
     figures: dict[str, Any]
-    interrupted: bool
 
 
 class Training:
@@ -72,13 +66,13 @@ class Training:
         self,
         players: Players,
         settings: Settings,
-        train: Examples,
-        dev: Examples,
+        lessons: Lessons,
         *,
         seed: int,
         team: Team,
-        progress: Callable[[Progress], None] | None = None,
+        progress: Reporter | None = None,
     ) -> None:
+        train, dev = lessons.train, lessons.dev
         self.settings, self.train, self.dev = settings, train, dev
         self.seed, self.team, self.progress = seed, team, progress
         target = players.shape.target
@@ -89,8 +83,7 @@ class Training:
         game, referee = (PresenceGame, PresenceReferee) if target.by_presence else (Game, Referee)
         self.game = game(players.train(), settings, self.planner.selector(self.standing.kind), team)
         self.optimiser = Optimiser(players, settings, team, self.schedule.steps)
-        linear = team.decide(lambda: fit_linear_reader(train, target)) if players.pace.with_ngrams else None
-        self.referee = referee(self.optimiser.averaged, self.planner, linear, dev)
+        self.referee = referee(self.optimiser.averaged, self.planner, lessons.linear, dev, lessons.prior)
 
     def run(self, checkpoints: Checkpoints | None = None) -> Outcome:
         """After Ctrl-C, the outcome is the best checkpoint so far, without a complement probe."""
@@ -157,7 +150,10 @@ class Training:
         self.standing = replace(standing, kind=kind, passages=not hopeless, since=since)
 
     def _judge_round(self, number: int, losses: dict[str, float]) -> None:
-        """A checkpoint of the warm-up or of another kind stands in only until there is a proper one."""
+        """A checkpoint of the warm-up or of another kind stands in only until there is a proper one.
+
+        A handful of held-out rows cannot tell checkpoints apart, so there the latest is kept.
+        """
         standing, averaged = self.standing, self.optimiser.averaged
         warm, since = number < self.schedule.warm_rounds, max(standing.since, self.schedule.warm_rounds)
         first = standing.best_round < since
@@ -169,7 +165,7 @@ class Training:
             "stage": "warm-up" if warm else "game",
         }
         entry |= figures | {"kind": standing.kind, "losses": losses}
-        if first or figures["loss"] < to_beat:
+        if first or self.referee.prior is not None or figures["loss"] < to_beat:
             standing = replace(standing, best_round=number, best_weights=copy.deepcopy(averaged.state_dict()))
         self.standing = replace(standing, history=[*standing.history, entry], baseline=list(self.game.policy.recent))
 
@@ -201,11 +197,9 @@ class Training:
             "unit": decider.selector.unit,
             "keep": decider.selector.keep,
             "step": history[self.standing.best_round]["step"],
-            "train_rows": len(self.train),
             "held_out_rows": len(self.dev),
         }
-        log.info(choices_made(figures, self.settings))
-        return Outcome(decider.answering, history, figures, interrupted=complement_accuracy is None)
+        return Outcome(decider, history, figures)
 
     def _resume(self, checkpoints: Checkpoints | None) -> None:
         state = self.team.decide(lambda: None if checkpoints is None else checkpoints.load())

@@ -36,8 +36,8 @@ def read_table(source: Source, **options: Any) -> Table:
         sheet: A workbook's sheet, by name or by number from 1.
         format: A benchmark's layout (semeval, askubuntu, beer, beer-single, eraser), or lines for one text a line.
         aspect: The beer aspect, by name or by number from 0.
-        labelled: True leaves out rows without a label or text, and merges spellings of a label. False needs no
-            label column, and keeps every row and label as it is.
+        labelled: True leaves out rows without a text, puts those without a label in `unlabelled`, and merges
+            spellings of a label. False needs no label column, and keeps every row and label as it is.
         pairs: True demands a second text, and False never uses one. None uses it if named or called text_pair.
         regression: Read the labels as floats.
         balance: Cut the larger class of a beer training file to the size of the smaller.
@@ -50,7 +50,9 @@ def read_table(source: Source, **options: Any) -> Table:
     wanted, stream = ReadOptions(**options), open_table(source, **options)
     records, notices = list(stream), stream.notices
     records, several = settled(records, stream.label_column, wanted, notices)
+    unlabelled = []
     if wanted.labelled:
+        unlabelled = [own.text for own in records if own.label is None and all(map(str.strip, own.parts))]
         records = _usable(source_name(source), records, notices)
         records = merge_several(records, wanted, notices) if several else _tidied(records, wanted, notices)
         if not wanted.regression:
@@ -65,6 +67,7 @@ def read_table(source: Source, **options: Any) -> Table:
         rationales=[record.rationales if several else record.rationale for record in records],
         records=records,
         notices=notices,
+        unlabelled=unlabelled,
     )
 
 
@@ -114,7 +117,8 @@ def _usable(name: str, records: list[Record], notices: list[str]) -> list[Record
         notices.append(f"Left out the totals row at {usable.pop().where}.")
     for what, places in lacking.items():
         if places:
-            notices.append(f"Left out {counted(len(places), 'row')} without a {what} (first at {places[0]}).")
+            done = "Set aside" if what == "label" else "Left out"
+            notices.append(f"{done} {counted(len(places), 'row')} without a {what} (first at {places[0]}).")
     return usable
 
 

@@ -74,7 +74,7 @@ class RecordStream:
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """A whole file in memory. Every list has one entry per record."""
+    """A whole file in memory. Every list but the last two has one entry per record."""
 
     texts: list[Any]
     labels: list[Any]
@@ -82,6 +82,7 @@ class Table:
     rationales: list[Any]  # spans or None, and with several labels a text, dicts of spans
     records: list[Record]
     notices: list[str]
+    unlabelled: list[Any] = field(default_factory=list)  # the texts of the rows that were left out for lack of a label
 
     def __len__(self) -> int:
         return len(self.records)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 MIN_ROWS = 10
+SHARPNESS = 12.0  # turns estimates of `columns` into logits that are a little surer than is true
 Numbers = TypeVar("Numbers", "Tensor", Floats)
 
 
@@ -43,6 +44,7 @@ class Target(ABC):
     kind: ClassVar[str]
     wording: ClassVar[Wording]
     column_scale: ClassVar[float] = 1.0  # about what turns estimates of `columns` into outputs
+    penalty: ClassVar[float] = 1.5  # on the squared weights of a linear learner of them
     by_presence: ClassVar[bool] = False  # whether it asks what is in a text, so that absence needs no evidence
     has_margins: ClassVar[bool] = False  # whether an estimate beyond one of `columns` is as good as an exact one
     scored: ClassVar[bool]  # whether a decision has a probability
@@ -111,6 +113,11 @@ class Target(ABC):
     @property
     def trained(self) -> "Target":
         """The target that the networks learn."""
+        return self
+
+    @property
+    def learned(self) -> "Target":
+        """The target that the model keeps once training is over."""
         return self
 
     def for_training(self, labels: list[Any]) -> list[Any]:
@@ -210,6 +217,10 @@ class Target(ABC):
         """[rows] like `qualities`, but without the noise of an all-or-nothing decision."""
         return self.qualities(outputs, coded)
 
+    def merit(self, outputs: Floats, coded: Array) -> float:
+        """What chooses between ways of reading."""
+        return self.quality(outputs, coded)
+
     @abstractmethod
     def held_out_loss(self, outputs: Floats, coded: Array) -> float:
         """What chooses between checkpoints."""
@@ -278,6 +289,13 @@ class Target(ABC):
     def from_columns(self, columns: Floats) -> Array:
         """Coded decisions from such a learner's estimates [..., width]."""
         raise NotImplementedError
+
+    def guessed(self, estimates: Floats, known: Floats) -> Floats:
+        """Such estimates [rows, width] as columns to learn from, with each label as common as in the `known` columns.
+
+        Left to itself, self-training drifts towards the commonest label.
+        """
+        return estimates
 
     # Reports
 

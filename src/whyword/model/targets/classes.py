@@ -14,7 +14,7 @@ from scipy.special import log_softmax, softmax
 from whyword.arrays import Array, Floats, Ints, Mask
 from whyword.errors import InputError
 from whyword.io.tables.labels import label_key, match_labels
-from whyword.model.targets.base import Numbers, Target, Wording
+from whyword.model.targets.base import SHARPNESS, Numbers, Target, Wording
 from whyword.settings import Settings
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _SMALL_CLASS = 10  # In the audit a class with fewer rows counts for less, or a 
 _RELEVANT = {"1", "true", "yes", "duplicate", "similar", "same", "match", "relevant", "positive"}
 _HALF_TRUSTED = 100  # held-out rows of a class, at which their labels count as much as their chances
 _FAVOURS = tuple(step / 10 for step in range(11))
+_BALANCING_STEPS = 15
 _FLOOR = 0.01  # Of the largest class's rows, added to every class before it is weighted.
 
 
@@ -48,10 +49,7 @@ class Classes(Target):
     def check_labels(cls, labels: list[Any]) -> None:
         for number, label in enumerate(labels):
             if not (math.isfinite(label) if isinstance(label, Real) else isinstance(label, str)):
-                raise InputError(
-                    f"labels[{number}] is {label!r:.40}. "
-                    "Each row needs a string, a number or a bool; leave out rows without one."
-                )
+                raise InputError(f"labels[{number}] is {label!r:.40}. Each row needs a string, a number or a bool.")
         if len({isinstance(label, str) for label in labels}) > 1:
             raise InputError("The labels mix strings and numbers. Use one type for all of them.")
 
@@ -190,6 +188,9 @@ class Classes(Target):
         """The probability of the true class."""
         return self.confidence(self.values(outputs), coded)
 
+    def merit(self, outputs: Floats, coded: Array) -> float:
+        return float((self.qualities(outputs, coded) + self.fits(outputs, coded)).mean() / 2)
+
     def held_out_loss(self, outputs: Floats, coded: Array) -> float:
         """Cross-entropy against Platt's smoothed targets, which keep a small, separable set from claiming certainty."""
         log_p = log_softmax(self._tempered(outputs), axis=1)
@@ -252,6 +253,13 @@ class Classes(Target):
 
     def from_columns(self, columns: Floats) -> Array:
         return columns.argmax(axis=-1)
+
+    def guessed(self, estimates: Floats, known: Floats) -> Floats:
+        chances = softmax(SHARPNESS * estimates, axis=1)
+        for _ in range(_BALANCING_STEPS):
+            chances *= (known.mean(axis=0) + 1e-3) / (chances.mean(axis=0) + 1e-9)
+            chances /= chances.sum(axis=1, keepdims=True)
+        return chances
 
     def is_wrong(self, label: Any, truth: Any) -> bool:
         return bool(label != truth)

@@ -41,9 +41,7 @@ class Number(Target):
     def check_labels(cls, labels: list[Any]) -> None:
         for number, label in enumerate(labels):
             if not (isinstance(label, Real) and math.isfinite(label)):
-                raise InputError(
-                    f"labels[{number}] is {label!r:.40}. Each row needs a finite number; leave out rows without one."
-                )
+                raise InputError(f"labels[{number}] is {label!r:.40}. Each row needs a finite number.")
 
     @classmethod
     def strata(cls, labels: list[Any]) -> Sequence[Hashable]:

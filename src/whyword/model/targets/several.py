@@ -13,12 +13,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 
 from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, owners
 from whyword.errors import InputError
 from whyword.io.tables.names import listed
-from whyword.model.targets.base import MIN_ROWS, Target, Wording
+from whyword.model.targets.base import MIN_ROWS, SHARPNESS, Target, Wording
 from whyword.model.targets.thresholds import calibration, thresholds
 from whyword.report.classes import class_figures
 from whyword.settings import Settings
@@ -198,6 +198,13 @@ class Several(Target):
 
     def columns(self, coded: Array) -> Floats:
         return (coded[:, self.owner] == np.arange(self.width) - self.bounds[self.owner] + 1).astype(np.float32)
+
+    def from_columns(self, columns: Floats) -> Array:
+        return self.chances(columns).argmax(axis=2)
+
+    def guessed(self, estimates: Floats, known: Floats) -> Floats:
+        bars = [np.quantile(own, 1 - rate) for own, rate in zip(estimates.T, known.mean(axis=0), strict=True)]
+        return expit(2 * SHARPNESS * (estimates - np.array(bars))) * known.any(axis=0)
 
     def column_weights(self, coded: Array, weights: Floats) -> Floats:
         """A rare label's rows count for more, though not as much as all the others together."""

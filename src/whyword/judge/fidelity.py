@@ -1,0 +1,43 @@
+"""How well a model that quotes stands in for its teacher."""
+
+from typing import Any
+
+import numpy as np
+
+from whyword.io.tables.labels import label_key
+from whyword.model.trained import Model
+from whyword.progress import Reporter
+from whyword.teaching.teacher import Teacher
+
+
+def fidelity(
+    model: Model, teacher: Teacher, rows: list[Any], taught: list[Any], progress: Reporter | None = None
+) -> dict[str, float | None]:
+    """`taught` are the teacher's decisions on the whole `rows`. Only one that can be asked has the last two figures.
+
+    Those are over the rows that have quotes, which is all of them unless there is a `background`.
+    """
+    target = model.decider.target
+    decided: list[Any] = []
+    quotes: list[Any] = []
+    rests: list[Any] = []
+    quoting = [np.zeros(0, bool)]
+    for reading in model.readings(rows):
+        choice, batch = model.choose(reading), reading.batch
+        decided += target.decode(target.values(choice.outputs))[0]
+        quotes += model.reader.only(reading, choice.mask)
+        rests += model.reader.only(reading, ~choice.mask & batch.real)
+        quoting.append(np.bincount(batch.row[choice.mask], minlength=len(batch)) > 0)
+
+    def same(labels: list[Any], own: Any) -> float:
+        return float(np.mean([not target.is_wrong(label, taught[row]) for label, row in zip(labels, own, strict=True)]))
+
+    figures: dict[str, float | None] = {"teacher_agreement": same(decided, range(len(rows)))}
+    asked = np.flatnonzero(np.concatenate(quoting))
+    if not (teacher.can_be_asked and len(asked)):
+        return figures | {"teacher_keeps": None, "teacher_loses": None}
+    again = teacher.ask([side[row] for side in (quotes, rests) for row in asked], "checking with the teacher", progress)
+    spelled = dict(zip(map(label_key, target.choices or ()), target.choices or (), strict=True))
+    labels = [label if label in spelled.values() else spelled.get(label_key(label), label) for label in again.labels]
+    kept, left = labels[: len(asked)], labels[len(asked) :]
+    return figures | {"teacher_keeps": same(kept, asked), "teacher_loses": 1 - same(left, asked)}

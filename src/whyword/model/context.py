@@ -1,0 +1,88 @@
+"""Words read in context by a pretrained encoder that is never trained. No torch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+
+from whyword.arrays import Array, Floats, Ints, bounds_of, owners, ranges
+from whyword.compiling import compiled
+from whyword.text.pieces import WINDOW, WordPieces
+from whyword.text.words import SENTENCE
+
+_CELLS = 1024  # subwords that the encoder is given at once
+_STEP = 4  # Windows are padded to a multiple of this, as a CPU compiles a kernel for every new shape.
+_REMEMBERED = 1_000_000  # subwords, which take the default encoder 770 MB
+
+
+class WindowReader(Protocol):
+    """Runs the encoder, in torch or in ONNX Runtime."""
+
+    def read(self, subwords: Ints, attended: Ints) -> Floats:
+        """[windows, length, width] from ids and a 0 or 1 for each, both [windows, length]."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """A window holds as many whole sentences of one text as fit, so a state depends on that text alone."""
+
+    encoder: WindowReader
+    memory: dict[bytes, Array] | None = None  # In training: the states of each window that has been read.
+
+    def states(self, pieces: WordPieces, ids: Ints, breaks: Ints, bounds: Ints) -> Iterator[tuple[Ints, Array]]:
+        """For each window, in no order: [subwords] the word that each belongs to, and [subwords, width] its state.
+
+        The arguments are a `Batch`'s.
+        """
+        sizes = np.diff(pieces.bounds)[ids]
+        subwords, word = pieces.ids[ranges(pieces.bounds[ids], sizes)], owners(sizes)
+        ends = bounds_of(sizes)
+        room = WINDOW + 2 - len(pieces.opening) - len(pieces.closing)
+        cuts = _window_bounds(ends[1:][breaks >= SENTENCE], ends[bounds], room)
+        unread: dict[bytes, list[Ints]] = {}
+        for start, end in pairwise(cuts.tolist()):
+            key = subwords[start:end].tobytes()
+            if self.memory is not None and key in self.memory:
+                yield word[start:end], self.memory[key]
+            else:
+                unread.setdefault(key, []).append(word[start:end])
+        space = 0 if self.memory is None else _REMEMBERED - sum(map(len, self.memory.values()))
+        for key, states in self._read(list(unread), pieces):
+            if self.memory is not None:
+                states, space = states.astype(np.float16), space - len(states)
+                self.memory.update({key: states} if space >= 0 else {})
+            yield from ((words, states) for words in unread[key])
+
+    def _read(self, keys: list[bytes], pieces: WordPieces) -> Iterator[tuple[bytes, Floats]]:
+        keys, first = sorted(keys, key=len, reverse=True), len(pieces.opening)
+        framed = [[*pieces.opening, *np.frombuffer(key, np.int64), *pieces.closing] for key in keys]
+        start = 0
+        while start < len(keys):
+            length = -(-len(framed[start]) // _STEP) * _STEP
+            own = slice(start, start + _CELLS // length)
+            attended = np.arange(length) < np.array(list(map(len, framed[own])))[:, None]
+            grid = np.zeros(attended.shape, np.int64)
+            grid[attended] = np.concatenate(framed[own])
+            read = self.encoder.read(grid, attended.astype(np.int64))
+            for key, window, states in zip(keys[own], framed[own], read, strict=True):
+                yield key, states[first : len(window) - len(pieces.closing)]
+            start = own.stop
+
+
+@compiled
+def _window_bounds(sentence_ends: Ints, text_bounds: Ints, room: int) -> Ints:
+    """A text's windows are about equally long. Each ends with a sentence, unless that would leave it half empty."""
+    cuts = [0]
+    for end in text_bounds[1:]:
+        while end - cuts[-1] > room:
+            start = cuts[-1]
+            even = (end - start) / np.ceil((end - start) / room)
+            fitting = sentence_ends[
+                np.searchsorted(sentence_ends, start + room // 2) : np.searchsorted(sentence_ends, start + room + 1)
+            ]
+            cuts.append(fitting[np.argmin(np.abs(fitting - start - even))] if len(fitting) else start + int(even))
+        if end > cuts[-1]:
+            cuts.append(end)
+    return np.array(cuts)

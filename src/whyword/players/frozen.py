@@ -1,0 +1,29 @@
+"""The frozen encoder in torch."""
+
+import copy
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from whyword.arrays import Floats, Ints
+from whyword.text.precision import has_bfloat16
+
+
+class FrozenEncoder(nn.Module):
+    """Its weights are saved in half precision. They are rounded now, so a loaded model equals the trained one."""
+
+    def __init__(self, network: Any) -> None:
+        super().__init__()
+        self.network = network.half().float().eval().requires_grad_(False)
+
+    def for_training(self) -> "FrozenEncoder":
+        """A faster copy, where the device has one. Its rounding varies with the batch, so it never gives answers."""
+        return copy.deepcopy(self).to(torch.bfloat16) if has_bfloat16(self.network.device) else self
+
+    def forward(self, subwords: Tensor, attended: Tensor) -> Tensor:
+        return self.network(input_ids=subwords, attention_mask=attended).last_hidden_state.float()
+
+    def read(self, subwords: Ints, attended: Ints) -> Floats:
+        with torch.inference_mode():
+            return self(*(torch.from_numpy(own).to(self.network.device) for own in (subwords, attended))).cpu().numpy()

@@ -1,0 +1,1 @@
+"""Another model, whose decisions a whyword model learns to give with quotes."""

@@ -1,0 +1,55 @@
+"""What training settled by itself, in plain words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from whyword.io.tables.names import counted
+from whyword.settings import Settings
+
+
+def choices_made(held_out: Mapping[str, Any], settings: Settings, measure: str) -> str:
+    """`measure` names the held-out figures' unit, such as accuracy."""
+    parts = _quotes(held_out, settings), _reading(held_out, settings, measure), _unlabelled(held_out, measure)
+    return " ".join(filter(None, parts))
+
+
+def _quotes(held_out: Mapping[str, Any], settings: Settings) -> str:
+    units = {"clause": "whole clauses", "sentence": "whole sentences"}.get(held_out["unit"], "words and phrases")
+    source = "one passage on one topic" if held_out["kind"] == "passage" else "wherever the evidence stands"
+    said = f"The quotes are {units}, taken from {source}."
+    if settings.keep == "auto":
+        said += f" keep=auto chose {held_out['keep']:.0%} of the words; set keep for more or fewer."
+    return said
+
+
+def _reading(held_out: Mapping[str, Any], settings: Settings, measure: str) -> str:
+    name, tried = held_out["frozen_encoder"], held_out.get("cross_validated", {})
+    if name is None:
+        return ""
+    figures = ""
+    if {"builtin", "frozen"} <= tried.keys():
+        figures = f" (cross-validated {measure}: {tried['frozen']:.0%} with it, {tried['builtin']:.0%} without)"
+    if settings.encoder == "frozen":
+        return (
+            f"The frozen encoder {name} reads every text and its quotes{figures}. That makes answers some hundred "
+            "times slower, at about a thousand words a second on one core. For fast ones, set encoder to builtin."
+        )
+    if held_out["reading"].endswith("frozen"):
+        return f"The frozen encoder {name} served only as a teacher{figures}, so the model stays small and fast."
+    return f"The frozen encoder {name} did not help enough{figures}, so the model is the small, fast built-in one."
+
+
+def _unlabelled(held_out: Mapping[str, Any], measure: str) -> str:
+    if not held_out["unlabelled_rows"]:
+        return ""
+    said, tried = (
+        f"Word vectors were also learned from {counted(held_out['unlabelled_rows'], 'unlabelled row')}.",
+        held_out.get("cross_validated", {}),
+    )
+    if not held_out.get("guessed_rows"):
+        return said + (" Guessing their labels did not help." if tried else "")
+    reading = held_out["reading"]
+    return (
+        f"{said} The labels of {held_out['guessed_rows']:,} were guessed and learned from (cross-validated {measure}: "
+        f"{tried[reading]:.0%} with them, {tried[reading.split(',')[0]]:.0%} without)."
+    )

@@ -1,0 +1,104 @@
+"""Learn from a teacher: its answers stand in for labels, and it is also asked about quotes and complements."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from whyword.errors import InputError
+from whyword.game.examples import Examples
+from whyword.game.team import Team
+from whyword.model import checks
+from whyword.model.linear import LinearReader
+from whyword.model.mixing import Mix
+from whyword.model.reader import Reader
+from whyword.model.targets import Chances
+from whyword.progress import Reporter
+from whyword.settings import Settings
+from whyword.tasks import task_of
+from whyword.teaching.teacher import Teacher
+from whyword.train.dataset import Dataset, prepare, soft
+from whyword.train.lessons import Lessons
+from whyword.train.plans import Planner
+from whyword.train.ridge import fit_linear_reader
+
+_ASKED_WORDS = 500_000  # of the rows whose quotes and complements the teacher is asked about
+_QUOTED = 0.3
+
+
+def prepare_taught(
+    texts: Any,
+    teacher: Teacher,
+    *,
+    labelled: bool,
+    settings: Settings,
+    progress: Reporter | None,
+    dev: Any = None,
+    unlabelled: Any = None,
+    **options: Any,
+) -> Dataset:
+    """`dev` are texts, with or without labels. The other options are `prepare`'s."""
+    if unlabelled is not None:
+        raise InputError("A teacher labels every row, so give the unlabelled texts among the others.")
+    rows = checks.as_rows(texts)
+    task = task_of(rows)
+    task.check(rows)
+    if dev is not None:
+        dev = checks.as_rows(dev[0] if isinstance(dev, tuple) and not isinstance(dev[0], str) else dev)
+        task.check(dev)
+    notices = ["The teacher's answers are learned, so the labels are not used."] * labelled
+    notices += filter(None, [teacher.too_long(rows)] if rows else [])
+    answers = teacher.ask(rows, "asking the teacher", progress)
+    if len(set(answers.labels)) == 1:
+        raise InputError(
+            f"The teacher answers {answers.labels[0]!r:.40} for every text, so there is nothing to learn. "
+            "Add texts of its other classes."
+        )
+    if settings.class_weight == "auto":  # The teacher has weighed its classes already.
+        settings = settings.model_copy(update={"class_weight": None})
+    dev = dev and (dev, teacher.ask(dev, "asking the teacher", progress).labels)
+    options["exact_labels"] = True
+    data = prepare(rows, answers.labels, dev=dev, settings=settings, classes=answers.classes, **options)
+    data = replace(data, notices=notices + data.notices)
+    if not soft(answers.classes, settings):
+        return data
+    chances = answers.chances[data.trained]
+    return replace(data, target=Chances.of(answers.classes, chances), chances=chances)
+
+
+def with_teacher(
+    lessons: Lessons,
+    data: Dataset,
+    reader: Reader,
+    settings: Settings,
+    teacher: Teacher,
+    team: Team,
+    progress: Reporter | None,
+) -> Lessons:
+    """The n-gram reader learns from whole texts, quotes what it finds, and then learns what the teacher makes of that.
+
+    A part of a text shows which of its words a decision rests on, as a whole text seldom can.
+    """
+    target, train = lessons.target, lessons.train
+    assert isinstance(target, Chances)
+
+    def fitted() -> LinearReader:
+        first = fit_linear_reader(train, target)
+        asked = np.flatnonzero(train.batch.row_sizes.cumsum() <= _ASKED_WORDS)
+        reading = reader.rows([data.rows[row] for row in asked])
+        batch = reading.batch
+        selector = replace(Planner.of(settings, batch, None).selector("anywhere"), keep=_QUOTED)
+        sides = target.sides(first.evidence(batch)[1], None, batch.row)
+        scores = Mix(voice=1.0).scores(np.zeros(len(sides), np.float32), sides, selector.units(batch), batch)
+        mask = selector.calibrated(scores, batch, halvings=8).select(scores, batch)
+        split = np.bincount(batch.row[~mask & batch.real], minlength=len(batch)) > 0
+        parts = [reader.only(reading, side & batch.real) for side in (mask, ~mask)]
+        rows = [side[row] for side in parts for row in np.flatnonzero(split)]
+        if not rows:
+            return first
+        answers = teacher.ask(rows, "asking the teacher about quotes", progress)
+        coded = np.concatenate((train.coded, target.coded(answers.over(target.classes))))
+        weights = np.concatenate((train.weights, *[train.weights[asked[split]]] * 2))
+        return fit_linear_reader(train, target, Examples(reader.rows(data.rows + rows).batch, coded, weights))
+
+    return replace(lessons, linear=team.decide(fitted))
