@@ -9,7 +9,7 @@ from hashlib import sha256
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from whyword.report import charts, labels
+from whyword.report import charts, labels, wording
 from whyword.report.cases import Case
 from whyword.report.rendering import render, source
 
@@ -60,7 +60,7 @@ class Report:
         return render(
             "report.html",
             **vars(self),
-            stand_in=stand_in(self.held_out["teacher"]) if "teacher" in self.held_out else None,
+            stand_in=wording.stand_in(self.held_out["teacher"]) if "teacher" in self.held_out else None,
             checks=self.held_out.get("checks"),
             page=PAGE,
             numbers=self.tolerance is not None,

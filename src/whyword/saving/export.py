@@ -42,10 +42,10 @@ def exported(model: Model) -> Model:
     require("Exporting", "onnx", "onnxruntime")
     from whyword.saving.tracing import graph_parts
 
-    players, frozen = model.decider.engine, model.reader.context and model.reader.context.encoder
+    players, frozen = model.decider.engine, None if model.reader.context is None else model.reader.context.encoder
 
     def original(name: Any, arrays: Arrays) -> list[Floats]:
-        return [frozen.read(**arrays)] if frozen and name == FROZEN else players.run(name, arrays)
+        return [frozen.read(**arrays)] if frozen is not None and name == FROZEN else players.run(name, arrays)
 
     try:
         engine = OnnxEngine(graph_parts(players, frozen, _inputs(model, _TRACED)))
@@ -60,7 +60,7 @@ def exported(model: Model) -> Model:
         raise InputError(f"This model's encoder cannot be exported ({reason}). {_INSTEAD}") from error
     if not all(new.shape == old.shape and np.allclose(new, old, TOLERANCE, TOLERANCE) for new, old in pairs):
         raise InputError(f"This model's encoder gives other numbers once exported, so nothing was written. {_INSTEAD}")
-    reader = replace(model.reader, context=frozen and Context(engine))
+    reader = replace(model.reader, context=None if frozen is None else Context(engine))
     return replace(model, reader=reader, decider=replace(model.decider, engine=engine))
 
 

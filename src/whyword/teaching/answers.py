@@ -84,6 +84,6 @@ def _chances(number: int, entry: dict[Any, Any], classes: list[Any]) -> Floats:
             f"The teacher's answer for text {number + 1:,} is {entry!r:.80}, and not probabilities that add up to 1. "
             "Turn scores or percentages into such. If a text can have several labels, train on those as on any labels."
         )
-    rest = min(max(left, 0) / max(others, 1), 0.999 * max(entry.values()))
+    rest = min(max(left, 0) / max(others, 1), (1 - 1e-9) * max(entry.values()))
     chances = np.array([entry.get(name, rest) for name in classes], float)
     return chances / max(chances.sum(), 1e-12)

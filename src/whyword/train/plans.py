@@ -11,6 +11,7 @@ from whyword.players.base import Kind
 from whyword.settings import Settings
 
 FIRST_KEEP = 0.2  # The size in training under keep="auto".
+WARY_KEEP = 0.1  # The same with few rows, where a passage with room to spare drifts to a second topic.
 _CUT_COSTS: dict[Kind, float] = {"passage": 0.7, "anywhere": 0.3}
 # (for each word of the mean rationale, at most). A second passage must be worth a third of the first.
 _PIECE_COSTS: dict[Kind, tuple[float, float]] = {"passage": (0.33, 5.0), "anywhere": (0.03, 1.5)}
@@ -28,9 +29,13 @@ class Planner:
     has_sentences: bool  # and more than one sentence
 
     @classmethod
-    def of(cls, settings: Settings, batch: Batch, marked_share: float | None) -> "Planner":
+    def of(cls, settings: Settings, batch: Batch, marked_share: float | None, *, wary: bool = False) -> "Planner":
         """Under supervision, keep="auto" is as much as people marked."""
-        keep = (marked_share or FIRST_KEEP) if isinstance(settings.keep, str) else settings.keep
+        keep = (
+            (marked_share or (WARY_KEEP if wary and settings.selection == "exact" else FIRST_KEEP))
+            if isinstance(settings.keep, str)
+            else settings.keep
+        )
         clauses, sentences = (batch.count(unit_ends(batch, unit)) for unit in ("clause", "sentence"))
         entities = batch.distances.shape[1] > 0  # A relation's evidence lies by its entities, in any clause.
         has_choice = bool(np.median(clauses) >= 3) and not entities

@@ -11,14 +11,13 @@ from whyword.game.examples import Examples
 from whyword.model.architecture import Role
 from whyword.model.batch import Batch
 from whyword.model.decider import Decider, Proposal
-from whyword.model.mixing import Mix, Weights
+from whyword.model.mixing import Mix
 from whyword.model.presence import PresenceDecider
 from whyword.model.selection import Search, Selector
-from whyword.model.targets import Several, Target
+from whyword.model.targets import Several
 from whyword.players.base import Kind
 from whyword.train.referee import Appraisal, Referee
 from whyword.train.sizing import knee, price
-from whyword.train.weighing import fit_weights
 
 _VOICE = 0.3
 _NEARLY = 0.95
@@ -71,12 +70,9 @@ class PresenceReferee(Referee):
     def _joined_up(self, kind: Kind) -> tuple[PresenceDecider, Proposal]:
         networks = PresenceDecider(self.settings, self.players, self.planner.selector(kind), self.target)
         generated = networks.generate(self.dev.batch)
-        whole = self._weights(generated.full_outputs, self._linear_outputs)
+        whole = self._weights(generated.full_outputs, self._linear_outputs, replace(self.target, tilts=None))
         mix = Mix(whole, voice=0.0 if self.settings.supervise else _VOICE)
         return replace(networks, linear=self.linear, mix=mix), generated
-
-    def _weights(self, network: Floats, linear: Floats, target: Target | None = None) -> Weights:
-        return fit_weights(network, linear, self.dev.coded, replace(self.target, tilts=None))
 
     def _true_cases(self, proposal: Proposal) -> tuple[Examples, Floats]:
         """With their scores. Held-out rows that have no label at all stand in with the first question."""
@@ -95,7 +91,7 @@ class PresenceReferee(Referee):
         masks = decider.select(proposal.scores, batch)
         network = replace(decider, linear=None).read(batch, masks).clip(-50)
         by_ngrams = decider.read_each(batch, masks, lambda rows, mask: linear.outputs(batch.take(rows).packed(mask)))
-        weights = self._weights(network, by_ngrams)
+        weights = self._weights(network, by_ngrams, replace(self.target, tilts=None))
         outputs = weights.of(network, by_ngrams, self.target)
         target = self.target.calibrated(outputs, coded)
         decider = replace(decider, mix=replace(decider.mix, quotes=weights), target=target)

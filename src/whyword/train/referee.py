@@ -1,5 +1,6 @@
 """Judge the players on held-out rows, and settle there what training leaves open. Human spans play no part."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,22 +11,21 @@ import numpy as np
 from whyword.arrays import Floats, Mask
 from whyword.game.examples import Examples
 from whyword.model.decider import Decider, Proposal
-from whyword.model.linear import LinearReader
 from whyword.model.mixing import Mix, Weights
 from whyword.model.selection import Selector
 from whyword.model.targets import Target
 from whyword.model.widening import Widening
 from whyword.players.base import Kind, Players
-from whyword.train.cross_validation import Trial
+from whyword.train.lessons import Lessons
 from whyword.train.plans import Planner
 from whyword.train.sizing import MAX_FLIP_DROP, SHARES, Ladder
 from whyword.train.weighing import fit_weights
 
-_VOICES = (0.25, 0.6, 1.0)
+log = logging.getLogger("whyword")
+
 # The n-gram reader gets a louder voice only if the divergence falls to this share. The networks quote more as people
 # do, so where the user has said how much people would mark, it must fall further.
 _CLEARLY_BETTER = {True: 0.95, False: 0.7}
-_QUIET, _FIRM_PULL = 0.15, 40.0
 _WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up.
 
 
@@ -55,11 +55,10 @@ class Appraisal:
 
 class Referee:
     decider_kind: ClassVar[type[Decider]] = Decider
+    voices: ClassVar[tuple[float, ...]] = (0.25, 0.6, 1.0)
 
-    def __init__(
-        self, players: Players, planner: Planner, linear: LinearReader | None, dev: Examples, prior: Trial | None
-    ) -> None:
-        self.players, self.planner, self.linear, self.dev, self.prior = players, planner, linear, dev, prior
+    def __init__(self, players: Players, planner: Planner, lessons: Lessons) -> None:
+        self.players, self.planner, self.linear, self.dev = players, planner, lessons.linear, lessons.dev
         self.settings, self.target = planner.settings, players.shape.target
 
     def decider(self, appraisal: Appraisal) -> Decider:
@@ -79,7 +78,26 @@ class Referee:
         left = ~decider.choose(batch, decider.propose(batch)).mask & batch.real
         return self._quality(decider, decider.read(batch, left, "probe"))
 
-    def try_passages(self) -> PassageTrial:
+    def judge_passages(self, *, early: bool) -> tuple[bool, bool]:
+        """Whether passages hold for now, and whether they are still in the running.
+
+        They stand if they are nearer to the whole text (Eq. 4) than to their complements (Eq. 5). The topic model takes
+        some rounds to find its topic, so `early` on they are not given up unless the complements are clearly better.
+        With no `keep` to say what is wanted, accuracy counts double. With one, passages get the benefit of the doubt,
+        as quoting other aspects too is often a little more accurate.
+        """
+        lost, ahead = self._try_passages()
+        log.debug("A passage loses %.3f, and is %.3f ahead of the rest.", lost.mean(), ahead.mean())
+        shortfall = lost * (2 if self.planner.sizes_itself else 1) - ahead
+        hopeless = clearly_positive(-ahead if early else shortfall)
+        return not hopeless and (early or not clearly_positive(shortfall, self._doubt)), not hopeless
+
+    @property
+    def _doubt(self) -> float:
+        """By how many standard errors passages may fall short."""
+        return 0 if self.planner.sizes_itself else 1
+
+    def _try_passages(self) -> PassageTrial:
         """The generator is not told the label here, as cherry-picked passages would pass."""
         batch, coded, decider = self.dev.batch, self.dev.coded, self._networks("passage")
         self.players.introspection.fill_(0)
@@ -95,7 +113,7 @@ class Referee:
         """A checkpoint as it stands, at the size that it was trained with."""
         decider = self._networks(kind)
         generated = decider.generate(self.dev.batch)
-        decider, proposal = self._mixed(decider, generated, _VOICES[0] if self._has_voice(kind) else 0.0)
+        decider, proposal = self._mixed(decider, generated, self.voices[0] if self._has_voice(kind) else 0.0)
         return self._appraisal(decider, proposal, None)
 
     def finish(self, kind: Kind) -> Appraisal:
@@ -135,7 +153,7 @@ class Referee:
     def _voiced(self, networks: Decider, generated: Proposal, kind: Kind) -> tuple[Decider, Proposal]:
         """With the voice under which the quotes tell most nearly what the whole text does."""
         best, least = None, np.inf
-        for voice in _VOICES if self._has_voice(kind) else (0.0,):
+        for voice in self.voices if self._has_voice(kind) else (0.0,):
             decider, proposal = self._mixed(networks, generated, voice)
             divergence = decider.target.divergence(self._quotes(decider, proposal)[1], proposal.full_outputs)
             if best is None or divergence < _CLEARLY_BETTER[self.planner.sizes_itself] * least:
@@ -153,14 +171,10 @@ class Referee:
         return replace(networks, linear=self.linear, mix=Mix(whole, voice=voice), target=target)
 
     def _weights(self, network: Floats, linear: Floats, target: Target) -> Weights:
-        """Networks that have learned from few rows are sure of themselves and often wrong, so they start quiet."""
-        if self.prior is None:
-            return fit_weights(network, linear, self.dev.coded, target)
-        usual = replace(self.prior.weights, network=_QUIET, linear=(1 - _QUIET) * self.prior.weights.linear)
-        return fit_weights(network, linear, self.dev.coded, target, usual, _FIRM_PULL)
+        return fit_weights(network, linear, self.dev.coded, target)
 
     def _calibration(self, target: Target, outputs: Floats) -> Target:
-        return target.calibrated(outputs, self.dev.coded) if self.prior is None else self.prior.target
+        return target.calibrated(outputs, self.dev.coded)
 
     @cached_property
     def _linear_outputs(self) -> Floats:

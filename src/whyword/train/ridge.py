@@ -54,7 +54,7 @@ def with_context(features: Features, batch: Batch) -> Features:
     """With the frozen encoder's states, centred on those of these texts."""
     sample = next(batch.parts_of(_BLOCK_WORDS))[1]
     sums, counts = zip(*((states.sum(axis=0, dtype=float), len(states)) for _, states in sample.states()), strict=True)
-    return replace(features, mean_state=(sum(sums) / sum(counts)).astype(np.float32))
+    return replace(features, mean_state=(np.sum(sums, axis=0) / sum(counts)).astype(np.float32))
 
 
 def choose_features(batch: Batch, outputs: int) -> Features:

@@ -1,7 +1,6 @@
 """The one training loop. The paper's variants and the default recipe are settings of it."""
 
 import copy
-import logging
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -26,10 +25,9 @@ from whyword.train.lessons import Lessons
 from whyword.train.optimiser import Optimiser
 from whyword.train.plans import Planner
 from whyword.train.presence_referee import PresenceReferee
-from whyword.train.referee import Appraisal, Referee, clearly_positive
+from whyword.train.referee import Appraisal, Referee
 from whyword.train.schedule import Schedule
-
-log = logging.getLogger("whyword")
+from whyword.train.wary_referee import WaryReferee
 
 # Held-out losses within TIE / sqrt(rows) differ by chance. The later checkpoint then wins: its quotes are better.
 TIE = 0.4
@@ -74,16 +72,18 @@ class Training:
     ) -> None:
         train, dev = lessons.train, lessons.dev
         self.settings, self.train, self.dev = settings, train, dev
+        self.handful = lessons.prior is not None
         self.seed, self.team, self.progress = seed, team, progress
         target = players.shape.target
         self.schedule = Schedule.plan(settings, train.batch, target.width, players.pace)
-        self.planner = Planner.of(settings, train.batch, train.marked_share)
+        game = PresenceGame if target.by_presence else Game
+        referee = PresenceReferee if target.by_presence else WaryReferee if self.handful else Referee
+        self.planner = Planner.of(settings, train.batch, train.marked_share, wary=referee is WaryReferee)
         passages = "passage" in players.kinds and self.planner.allows_passages
         self.standing = Standing(kind="passage" if passages else "anywhere", passages=passages)
-        game, referee = (PresenceGame, PresenceReferee) if target.by_presence else (Game, Referee)
         self.game = game(players.train(), settings, self.planner.selector(self.standing.kind), team)
         self.optimiser = Optimiser(players, settings, team, self.schedule.steps)
-        self.referee = referee(self.optimiser.averaged, self.planner, lessons.linear, dev, lessons.prior)
+        self.referee = referee(self.optimiser.averaged, self.planner, lessons)
 
     def run(self, checkpoints: Checkpoints | None = None) -> Outcome:
         """After Ctrl-C, the outcome is the best checkpoint so far, without a complement probe."""
@@ -130,24 +130,14 @@ class Training:
         return {name: self.team.mean(total / self.schedule.round_steps) for name, total in sums.items()}
 
     def _choose_kind(self, number: int) -> None:
-        """Passages stand if they are nearer to the whole text (Eq. 4) than to their complements (Eq. 5).
-
-        The topic model takes some rounds to find its topic, so they are not given up in the first half of the run
-        unless the complements are clearly better. With no `keep` to say what is wanted, accuracy counts double.
-        With one, passages get the benefit of the doubt, as quoting other aspects too is often a little more accurate.
-        """
         standing, averaged = self.standing, self.optimiser.averaged
         self.team.average(buffer for name, buffer in averaged.named_buffers() if name.endswith("moments"))
         if not standing.passages or number < self.schedule.warm_rounds:
             return
-        lost, ahead = self.team.decide(self.referee.try_passages)
-        log.debug("Round %d: a passage loses %.3f, and is %.3f ahead of the rest.", number, lost.mean(), ahead.mean())
-        shortfall, early = lost * (2 if self.planner.sizes_itself else 1) - ahead, 2 * number < self.schedule.rounds
-        hopeless = clearly_positive(-ahead if early else shortfall)
-        holds = not hopeless and (early or not clearly_positive(shortfall, 0 if self.planner.sizes_itself else 1))
+        holds, running = self.team.decide(lambda: self.referee.judge_passages(early=2 * number < self.schedule.rounds))
         kind: Kind = "passage" if holds else "anywhere"
         since = standing.since if kind == standing.kind else number
-        self.standing = replace(standing, kind=kind, passages=not hopeless, since=since)
+        self.standing = replace(standing, kind=kind, passages=running, since=since)
 
     def _judge_round(self, number: int, losses: dict[str, float]) -> None:
         """A checkpoint of the warm-up or of another kind stands in only until there is a proper one.
@@ -165,7 +155,7 @@ class Training:
             "stage": "warm-up" if warm else "game",
         }
         entry |= figures | {"kind": standing.kind, "losses": losses}
-        if first or self.referee.prior is not None or figures["loss"] < to_beat:
+        if first or self.handful or figures["loss"] < to_beat:
             standing = replace(standing, best_round=number, best_weights=copy.deepcopy(averaged.state_dict()))
         self.standing = replace(standing, history=[*standing.history, entry], baseline=list(self.game.policy.recent))
 

@@ -1,0 +1,150 @@
+"""The frozen encoder keeps the promises, is read once in training, and is chosen where it helps."""
+
+import json
+import logging
+import pickle
+import shutil
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from whyword import InputError, RationaleClassifier, RationaleRegressor, defaults, load
+from whyword.model.context import _window_bounds
+from whyword.players.frozen import FrozenEncoder
+from whyword.sample import hotel_findings
+from whyword.text.prompts import prompted_tokenizer
+from whyword.train import frozen as choosing
+
+QUICK = {"steps": 8, "hidden": 16}
+PARTS = ["rude.", " kind", " ", "\n", "[SEP]", "服务员", "👩‍👧", "\ud800", "\u200b", "x" * 90, " was" * 70, " the bed."]
+TEXTS = st.lists(st.lists(st.sampled_from(PARTS), max_size=10).map("".join), min_size=1, max_size=3)
+
+
+@pytest.fixture(scope="module")
+def encoder(small_bert):
+    return small_bert("my-e5-small")
+
+
+@pytest.fixture(scope="module")
+def copies(encoder, reviews, tmp_path_factory):
+    """A model, and its saved, exported and pickled copies. None of them needs the encoder's folder."""
+    folder = tmp_path_factory.mktemp("frozen")
+    own = shutil.copytree(encoder, folder / encoder.name)
+    model = RationaleClassifier(encoder="frozen", vectors=own, max_words=9, pieces=2, **QUICK)
+    model.fit(reviews[0][:120], reviews[1][:120]).save(folder / "saved")
+    shutil.rmtree(own)
+    load(folder / "saved").export(folder / "exported")
+    return model, load(folder / "saved"), load(folder / "exported"), pickle.loads(pickle.dumps(model))
+
+
+@settings(max_examples=20)
+@given(TEXTS)
+def test_the_promises_hold_in_every_copy(copies, texts):
+    found, chances = copies[0].explain(texts), copies[0].predict_proba(texts)
+    for copy in copies:
+        assert copy.verify([[span.text for span in one.rationale] for one in found]) == pytest.approx(chances, abs=1e-4)
+        assert [copy.explain([text])[0].rationale for text in texts] == [one.rationale for one in found]
+    for text, one in zip(texts, found, strict=True):
+        assert all(text[span.start : span.end] == span.text for span in one.rationale)
+        assert bool(text.strip()) <= len(one.rationale) <= 2
+
+
+def test_the_encoder_reads_order_and_the_last_subword(copies):
+    model = copies[0].model_
+
+    def in_context(*texts):
+        return model.decider.linear.features.by_row(model.reader.rows(list(texts)).batch).context
+
+    for pair in (("kind not rude", "rude not kind"), ("the bed " * 300 + "kind", "the bed " * 300 + "rude")):
+        assert np.abs(np.subtract(*in_context(*pair))).max() > 1e-4
+
+
+@given(st.lists(st.lists(st.integers(1, 300), min_size=1, max_size=6), min_size=1, max_size=4))
+def test_windows_cover_each_text_and_never_two(texts):
+    ends, bounds = np.cumsum(np.concatenate(texts)), np.cumsum([0, *map(sum, texts)])
+    cuts = _window_bounds(ends, bounds, 124)
+    assert set(bounds) <= set(cuts)
+    assert all(0 < end - start <= 124 for start, end in pairwise(cuts))
+    assert all(end - start > 124 or not ((start < cuts) & (cuts < end)).any() for start, end in pairwise(bounds))
+
+
+def test_training_reads_each_window_once(encoder, reviews, monkeypatch):
+    read, seen = FrozenEncoder.read, Counter()
+
+    def counting(self, subwords, attended):
+        seen.update(tuple(row[mask > 0]) for row, mask in zip(subwords, attended, strict=True))
+        return read(self, subwords, attended)
+
+    monkeypatch.setattr(FrozenEncoder, "read", counting)
+    model = RationaleClassifier(encoder="frozen", vectors=encoder, **QUICK).fit(reviews[0][:60], reviews[1][:60])
+    tokenizer, training = model.model_.reader.tokenizer, set(range(60)) - set(model.held_out_rows_)
+    assert {seen[tuple(tokenizer.encode(reviews[0][row]).ids)] for row in training} == {1}
+
+
+def test_the_makers_prompt_frames_every_window(encoder, copies, tmp_path):
+    assert copies[2].model_.reader.tokenizer.encode("the").tokens == ["[CLS]", "query", ":", "the", "[SEP]"]
+    other = shutil.copytree(encoder, tmp_path / "other")
+    assert prompted_tokenizer(str(other), other).encode("the").tokens == ["[CLS]", "the", "[SEP]"]
+    (other / "config_sentence_transformers.json").write_text(json.dumps({"prompts": {"Classification": "staff: "}}))
+    assert prompted_tokenizer(str(other), other).encode("the").tokens == ["[CLS]", "staff", ":", "the", "[SEP]"]
+
+
+def test_several_labels_are_learned_verified_and_exported(encoder, tmp_path):
+    rows = hotel_findings(360)
+    texts, labels = [row["text"] for row in rows], [sorted(row["aspects"]) for row in rows]
+    model = RationaleClassifier(encoder="frozen", vectors=encoder, steps=80, hidden=32).fit(texts[:300], labels[:300])
+    assert model.evaluate(texts[300:], labels[300:])["micro_f1"] > 0.95
+    model.export(tmp_path / "exported")
+    found = model.explain(texts[300:], all=True)
+    assert load(tmp_path / "exported").verify(found) == pytest.approx(model.predict_proba(texts[300:]), abs=1e-4)
+
+
+def test_pairs_and_numbers_work_too(encoder, reviews):
+    pairs, numbers = list(pairwise(reviews[0][:61])), [float(label == "happy") for label in reviews[1][:60]]
+    model = RationaleRegressor(encoder="frozen", vectors=encoder, **QUICK).fit(pairs, numbers)
+    assert model.verify(model.explain(pairs)) == pytest.approx(model.predict(pairs), abs=1e-5)
+
+
+def test_it_needs_an_encoder_as_its_vectors(reviews):
+    with pytest.raises(InputError, match="'corpus' is no encoder"):
+        RationaleClassifier(encoder="frozen", vectors="corpus").fit(*reviews[:2])
+
+
+def test_an_encoder_that_adds_nothing_is_not_kept(encoder, topics, caplog, tmp_path):
+    with caplog.at_level(logging.WARNING, "whyword"):
+        model = RationaleClassifier(vectors=encoder, **QUICK).fit(*topics(300, 0))
+    assert "did not help enough" in caplog.text
+    model.save(tmp_path / "model")
+    assert not list((tmp_path / "model").glob("*frozen*"))
+    assert load(tmp_path / "model").model_.decider.settings.encoder == "builtin"
+
+
+def test_with_few_labels_the_default_reads_in_context_and_says_so(shared, caplog):
+    from whyword import read_table
+
+    train, dev = (read_table(shared / "trec" / f"{part}.jsonl") for part in ("train", "dev"))
+    with caplog.at_level(logging.WARNING, "whyword"):
+        model = RationaleClassifier().fit(train.texts[:200], train.labels[:200])
+    assert f"{defaults.VECTORS} reads every text" in caplog.text
+    assert "slower" in caplog.text
+    found = model.explain(dev.texts)
+    assert np.mean([one.label == label for one, label in zip(found, dev.labels, strict=True)]) > 0.75
+    assert sum(len(span.text) for one in found for span in one.rationale) < 0.45 * sum(map(len, dev.texts))
+
+
+def test_thirty_labels_reach_words_that_they_do_not_hold(topics):
+    model = RationaleClassifier(steps=40).fit(*topics(30, 0))
+    assert model.score(*topics(90, 1)) > 0.9
+
+
+def test_other_languages_get_the_multilingual_encoder(encoder, monkeypatch):
+    asked = []
+    monkeypatch.setattr(choosing, "model_folder", lambda name, instead: asked.append(name) or encoder)
+    words = ["Bundesregierung", "Weltmeisterschaft", "Aktienkurs", "Schiedsrichter", "Landtagswahl", "Torwart"]
+    texts = [" ".join(np.random.default_rng(row).choice(words, 6)) for row in range(40)]
+    model = RationaleClassifier(encoder="frozen", **QUICK).fit(texts, ["Torwart" in text for text in texts])
+    assert asked == [model.held_out_["frozen_encoder"]] == [defaults.MULTILINGUAL_VECTORS]
