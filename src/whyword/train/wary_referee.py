@@ -30,8 +30,8 @@ class WaryReferee(Referee):
 
     @property
     def _doubt(self) -> float:
-        """A passage that is chosen by luck costs accuracy, so unless a size asks for one it must clearly hold."""
-        return -2 if self.planner.sizes_itself else 1
+        """A passage that is chosen by luck costs accuracy, so unless a size asks for one it must hold with room to spare."""
+        return -1 if self.planner.sizes_itself else 1
 
     def _weights(self, network: Floats, linear: Floats, target: Target) -> Weights:
         usual = replace(self.prior.weights, network=_QUIET, linear=(1 - _QUIET) * self.prior.weights.linear)
