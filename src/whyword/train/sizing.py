@@ -62,7 +62,7 @@ class Ladder:
     def smallest(self, target: Target, shares: Sequence[float], room: float) -> Option:
         """The option that loses least, when words have their price. They cost more the more of the text they are."""
         options = (option for share in shares for option in self.options(target, share, _WIDE_SHARES, room))
-        return min(options, key=lambda option: _charged(option) + price(option.share, self.dev.batch))
+        return min(options, key=lambda option: _charged(option) + target.brevity * price(option.share, self.dev.batch))
 
     def best_within(self, target: Target, share: float, room: float) -> Option:
         """The option that loses least, of those that quote about `share` of the words."""

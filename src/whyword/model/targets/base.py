@@ -45,6 +45,7 @@ class Target(ABC):
     wording: ClassVar[Wording]
     column_scale: ClassVar[float] = 1.0  # about what turns estimates of `columns` into outputs
     penalty: ClassVar[float] = 1.5  # on the squared weights of a linear learner of them
+    brevity: ClassVar[float] = 1.0  # how much shorter quotes are worth, against the quality
     by_presence: ClassVar[bool] = False  # whether it asks what is in a text, so that absence needs no evidence
     has_margins: ClassVar[bool] = False  # whether an estimate beyond one of `columns` is as good as an exact one
     scored: ClassVar[bool]  # whether a decision has a probability

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 _FLOOR = 1e-3  # Smaller probabilities differ by rounding, or by nothing that bears on the decision.
+_DECISIVE = 4.0
 _USUAL_LEAD = 4.0  # of the best class over the second, in the logits that the networks learn
 
 
@@ -27,7 +28,8 @@ class Chances(Classes):
     lead: float = 1.0  # the mean gap between the two highest log-probabilities. Timid and bold teachers differ in it.
 
     has_margins = False
-    penalty = 0.2  # Unlike people's labels, a model's answers follow from the text.
+    brevity = 0.3  # Agreeing with the teacher is the whole job.
+    penalty = 0.3  # Unlike people's labels, a model's answers follow from the text.
 
     @classmethod
     def of(cls, classes: list[Any], chances: Floats) -> Self:
@@ -47,6 +49,10 @@ class Chances(Classes):
 
     def bounded_losses(self, outputs: "Tensor", coded: "Tensor", *, hard: bool) -> "Tensor":
         return super().bounded_losses(outputs, coded.argmax(dim=1), hard=hard)
+
+    def expected_quality(self, outputs: Floats, reference: Floats) -> Floats:
+        """A stand-in is wrong wherever it departs from the whole text's decision, however close the call was."""
+        return super().expected_quality(outputs, _DECISIVE * reference)
 
     def weighted(self, coded: Array, weights: Floats) -> tuple[Self, Floats]:
         return self, weights / weights.mean()
