@@ -1,11 +1,12 @@
 """What the training loop is given: the rows as examples, and an n-gram reader that is already fitted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from whyword.arrays import Array, Floats
+from whyword.arrays import Array, Floats, Mask
 from whyword.game.examples import Examples
 from whyword.game.team import Team
 from whyword.model.batch import Batch
@@ -35,6 +36,7 @@ class Lessons:
     linear: LinearReader | None = None
     prior: Trial | None = None  # where the held-out rows are a handful
     final: LinearReader | None = None  # also fitted on that handful, for when they have been used
+    upheld: Callable[[Mask], Floats] | None = None  # whether a teacher keeps its decisions from these words of `dev`
     figures: dict[str, Any] = field(default_factory=dict)
 
 

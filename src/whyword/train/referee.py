@@ -59,6 +59,7 @@ class Referee:
 
     def __init__(self, players: Players, planner: Planner, lessons: Lessons) -> None:
         self.players, self.planner, self.linear, self.dev = players, planner, lessons.linear, lessons.dev
+        self.upheld = lessons.upheld
         self.settings, self.target = planner.settings, players.shape.target
 
     def decider(self, appraisal: Appraisal) -> Decider:
@@ -195,7 +196,11 @@ class Referee:
 
     def _sized(self, decider: Decider, proposal: Proposal, kind: Kind, room: float) -> Decider:
         """A passage is as large as its evidence. It is widened only with no size given, and if it loses accuracy."""
-        ladder, selector, free = Ladder(decider, proposal, self.dev), decider.selector, self.planner.sizes_itself
+        ladder, selector, free = (
+            Ladder(decider, proposal, self.dev, self.upheld),
+            decider.selector,
+            self.planner.sizes_itself,
+        )
         share = selector.budget(self.dev.batch) / ladder.words
         if (
             self.linear is None

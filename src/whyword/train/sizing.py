@@ -33,6 +33,7 @@ class Rung(NamedTuple):
     mask: Mask
     words: Ints  # [rows]
     outputs: Floats  # [rows, outputs] the predictor's
+    upheld: Floats | None  # [rows] 1 where a teacher keeps its decision from these quotes
 
 
 class Option(NamedTuple):
@@ -45,8 +46,10 @@ class Option(NamedTuple):
 class Ladder:
     """The held-out rows' rationales at any size, each worked out once."""
 
-    def __init__(self, decider: Decider, proposal: Proposal, dev: Examples) -> None:
-        self.decider, self.proposal, self.dev = decider, proposal, dev
+    def __init__(
+        self, decider: Decider, proposal: Proposal, dev: Examples, upheld: Callable[[Mask], Floats] | None = None
+    ) -> None:
+        self.decider, self.proposal, self.dev, self.upheld = decider, proposal, dev, upheld
         self.words = int(dev.batch.real.sum())
         self._search = Search(decider.selector, proposal.scores, dev.batch)
         self._rungs: dict[float, Rung] = {}
@@ -56,7 +59,8 @@ class Ladder:
             batch, threshold = self.dev.batch, self._search.threshold_for(share * self.words, _HALVINGS)
             mask = self._search.mask(threshold)
             words = np.bincount(batch.row[mask], minlength=len(batch))
-            self._rungs[share] = Rung(threshold, mask, words, self.decider.read(batch, mask))
+            upheld = None if self.upheld is None else self.upheld(mask)
+            self._rungs[share] = Rung(threshold, mask, words, self.decider.read(batch, mask), upheld)
         return self._rungs[share]
 
     def smallest(self, target: Target, shares: Sequence[float], room: float) -> Option:
@@ -92,10 +96,10 @@ class Ladder:
         best = target.expected_quality(whole, whole)
 
         def graded(rung: Rung) -> Floats:
-            """[2, rows] the quality that is expected, and that the labels show."""
-            return np.stack(
-                (target.expected_quality(rung.outputs, whole), target.qualities(rung.outputs, self.dev.coded))
-            )
+            """[2, rows] the quality that is expected, and that the labels show. A teacher's verdict counts half."""
+            expected = target.expected_quality(rung.outputs, whole)
+            expected = expected if rung.upheld is None else (expected + rung.upheld) / 2
+            return np.stack((expected, target.qualities(rung.outputs, self.dev.coded)))
 
         before, values = graded(first), target.values(first.outputs)
         yield Option(first.threshold, Widening(), first.words.sum() / self.words, float((best - before[0]).mean()))

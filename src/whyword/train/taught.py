@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from whyword.arrays import Floats, Mask
 from whyword.errors import InputError
 from whyword.game.examples import Examples
 from whyword.game.team import Team
@@ -77,7 +78,8 @@ def with_teacher(
 ) -> Lessons:
     """The n-gram reader learns from whole texts, quotes what it finds, and then learns what the teacher makes of that.
 
-    A part of a text shows which of its words a decision rests on, as a whole text seldom can.
+    A part of a text shows which of its words a decision rests on, as a whole text seldom can. The teacher also has
+    a say in the size, by reading the held-out rows' quotes.
     """
     target, train = lessons.target, lessons.train
     assert isinstance(target, Chances)
@@ -101,4 +103,12 @@ def with_teacher(
         weights = np.concatenate((train.weights, *[train.weights[asked[split]]] * 2))
         return fit_linear_reader(train, target, Examples(reader.rows(data.rows + rows).batch, coded, weights))
 
-    return replace(lessons, linear=team.decide(fitted))
+    dev, known = reader.rows(data.dev_rows), dict[Any, Any]()
+
+    def upheld(mask: Mask) -> Floats:
+        quotes = reader.only(dev, mask)
+        if new := [row for row in dict.fromkeys(quotes) if row not in known]:
+            known.update(zip(new, teacher.ask(new).labels, strict=True))
+        return np.array([known[row] == label for row, label in zip(quotes, data.dev_labels, strict=True)], float)
+
+    return replace(lessons, linear=team.decide(fitted), upheld=upheld)
