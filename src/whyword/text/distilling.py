@@ -11,16 +11,20 @@ from typing import Any
 import numpy as np
 import torch
 from tokenizers import Tokenizer
+from torch.nn import functional
 
-from whyword.arrays import Floats
+from whyword.arrays import Floats, Mask
 from whyword.disk.atomic import atomic_file
 from whyword.disk.cache import cache_folder
 from whyword.errors import InputError
 from whyword.text.corpus import unit
 from whyword.text.networks import load_transformer
+from whyword.text.pieces import frame_of
 from whyword.text.precision import has_bfloat16
 
-SPLIT_WORD_BUDGET = 30_000  # subwords, which take the default encoder about ten seconds
+OWN_WORD_BUDGET = 30_000  # subwords, which take the default encoder about ten seconds
+_COMMON, _SAMPLED = 9_000, 1_500  # subwords that are read: a tokenizer's first, and a sample of its others
+_PENALTY = 100.0
 _LONGEST_WORD = 16  # subwords
 _BATCH = 1536  # subwords
 
@@ -32,10 +36,10 @@ class Distiller:
     def subwords(self) -> Floats:
         """A row for each of the tokenizer's tokens. They are the same for all users' texts, so they are cached."""
         stamp = [(str(file.resolve()), file.stat().st_mtime_ns) for file in sorted(self.folder.glob("*.safetensors"))]
-        cache = cache_folder() / f"{hashlib.sha256(repr(stamp).encode()).hexdigest()[:24]}.npy"
+        cache = cache_folder() / f"{hashlib.sha256(repr((stamp, _COMMON, _SAMPLED)).encode()).hexdigest()[:24]}.npy"
         if cache.exists():
             return np.load(cache).astype(np.float32)
-        table = self._read([[index] for index in range(self.tokenizer.get_vocab_size())]).astype(np.float16)
+        table = self._estimated().astype(np.float16)
         table[[index for index, token in self.tokenizer.get_added_tokens_decoder().items() if token.special]] = 0
         with contextlib.suppress(OSError, InputError):  # A read-only home only costs the next run some seconds.
             cache.parent.mkdir(parents=True, exist_ok=True)
@@ -43,12 +47,34 @@ class Distiller:
                 np.save(file, table)
         return table.astype(np.float32)
 
-    def split_words(self, vocabulary: list[str], subwords: Iterable[list[int]]) -> tuple[list[str], Floats]:
-        """The commonest words of several subwords, and their rows: "unfunny" is not the mean of its parts."""
-        split = [(word, ids) for word, ids in zip(vocabulary, subwords, strict=True) if 1 < len(ids) <= _LONGEST_WORD]
-        affordable = np.searchsorted(np.cumsum([len(ids) + 2 for _, ids in split]), SPLIT_WORD_BUDGET)
-        split = sorted(split[:affordable], key=lambda entry: len(entry[1]))
-        return [word for word, _ in split], self._read([ids for _, ids in split])
+    def own_words(self, vocabulary: list[str], subwords: Iterable[list[int]]) -> tuple[list[str], Floats]:
+        """The commonest words that `subwords` has no exact row for, and theirs: "unfunny" is not the mean of its parts."""
+        own = [
+            (word, ids)
+            for word, ids in zip(vocabulary, subwords, strict=True)
+            if 0 < len(ids) <= _LONGEST_WORD and (len(ids) > 1 or not self._exact[ids[0]])
+        ]
+        affordable = np.searchsorted(np.cumsum([len(ids) + 2 for _, ids in own]), OWN_WORD_BUDGET)
+        own = sorted(own[:affordable], key=lambda entry: len(entry[1]))
+        return [word for word, _ in own], self._read([ids for _, ids in own])
+
+    @cached_property
+    def _exact(self) -> Mask:
+        """[tokens] those that the encoder reads. Tokenizers list the commonest first."""
+        ids = np.arange(self.tokenizer.get_vocab_size())
+        return (ids < _COMMON) | (ids % max(1, (len(ids) - _COMMON) // _SAMPLED) == 0)
+
+    def _estimated(self) -> Floats:
+        """The rare tokens' rows come from their input embeddings, by the linear map that fits the rows that were read."""
+        exact = self._exact
+        read = self._read([[index] for index in np.flatnonzero(exact).tolist()])
+        embedded = self._encoder.get_input_embeddings().weight.detach()[: len(exact)]
+        inputs = functional.pad(functional.layer_norm(embedded, embedded.shape[1:]), (0, 1), value=1.0).numpy()
+        known, mean = inputs[exact], read.mean(axis=0)
+        products = known.T @ known + _PENALTY * np.eye(known.shape[1], dtype=np.float32)
+        table = mean + inputs @ np.linalg.solve(products, known.T @ (read - mean))
+        table[exact] = read
+        return table
 
     @cached_property
     def _encoder(self) -> Any:
@@ -57,9 +83,7 @@ class Distiller:
 
     def _read(self, words: list[list[int]]) -> Floats:
         """Unit vectors. Neighbours of one length share a batch, so nothing is padded."""
-        frame = self.tokenizer.encode("a")
-        inner = [place for place, special in enumerate(frame.special_tokens_mask) if not special]
-        opening, closing = frame.ids[: inner[0]], frame.ids[inner[-1] + 1 :]
+        opening, closing = frame_of(self.tokenizer)
         encoder = self._encoder
         states = [torch.zeros(0, encoder.config.hidden_size)]
         with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(torch.device("cpu"))):

@@ -88,7 +88,7 @@ def _from_encoder(name: str, vocabulary: list[str]) -> Subwords:
     distiller = Distiller(folder, plain_tokenizer(folder / "tokenizer.json"))
     byte_level = distiller.tokenizer.encode("a").ids != distiller.tokenizer.encode(" a").ids
     found = Subwords(distiller.tokenizer, distiller.subwords(), before=" " if byte_level else "")
-    return found.with_words(*distiller.split_words(vocabulary, found.subwords(vocabulary)))
+    return found.with_words(*distiller.own_words(vocabulary, found.subwords(vocabulary)))
 
 
 def _read_vector_file(path: Path, vocabulary: Collection[str]) -> Subwords:
