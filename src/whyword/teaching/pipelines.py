@@ -8,7 +8,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipe
 from whyword.errors import InputError
 from whyword.teaching.teacher import Teacher
 from whyword.text.downloads import model_folder
-from whyword.text.networks import positions
+from whyword.text.networks import positions, quickened
 
 _BATCH = 8
 _INSTEAD = "A teacher is a Hugging Face classifier's name or folder, or a table of texts and probabilities."
@@ -30,7 +30,7 @@ def load_pipeline(name: str, device: str) -> Any:
             f"The teacher {name!r} has no trained classification head, so its decisions would be random. "
             "Give a model that was fine-tuned to classify texts. To read with this one, use --vectors or --encoder."
         )
-    return pipeline("text-classification", model=network, tokenizer=tokenizer, device=device)
+    return pipeline("text-classification", model=quickened(network), tokenizer=tokenizer, device=device)
 
 
 def pipeline_teacher(classifier: Any, *, regression: bool, name: str | None = None) -> Teacher:

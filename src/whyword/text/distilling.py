@@ -48,7 +48,7 @@ class Distiller:
         return table.astype(np.float32)
 
     def own_words(self, vocabulary: list[str], subwords: Iterable[list[int]]) -> tuple[list[str], Floats]:
-        """The commonest words that `subwords` has no exact row for, and theirs: "unfunny" is not the mean of its parts."""
+        """The commonest words without an exact row, and their rows: "unfunny" is not the mean of its parts."""
         own = [
             (word, ids)
             for word, ids in zip(vocabulary, subwords, strict=True)
@@ -65,7 +65,7 @@ class Distiller:
         return (ids < _COMMON) | (ids % max(1, (len(ids) - _COMMON) // _SAMPLED) == 0)
 
     def _estimated(self) -> Floats:
-        """The rare tokens' rows come from their input embeddings, by the linear map that fits the rows that were read."""
+        """The rare tokens' rows come from their input embeddings, by a linear map that fits the others."""
         exact = self._exact
         read = self._read([[index] for index in np.flatnonzero(exact).tolist()])
         embedded = self._encoder.get_input_embeddings().weight.detach()[: len(exact)]

@@ -4,10 +4,31 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import Tensor, nn
+from torch.nn import functional
 from transformers import AutoConfig, AutoModel
 
 from whyword.errors import InputError
 from whyword.text.pieces import WINDOW
+
+_FEWEST_CELLS = 8192  # With a smaller input, handing it over costs more than is gained.
+
+
+class _QuickLinear(nn.Linear):
+    """Answers through oneDNN. On AMD's processors that is twice as fast as the library that torch would take."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        plain = input.is_cpu and input.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        if not (plain and input.numel() >= _FEWEST_CELLS) or torch.is_grad_enabled() or torch.jit.is_tracing():
+            return super().forward(input)
+        return functional.linear(input.to_mkldnn(), self.weight, self.bias).to_dense()
+
+
+def quickened(network: Any) -> Any:
+    for module in network.modules() if torch.backends.mkldnn.is_available() else ():
+        if type(module) is nn.Linear:
+            module.__class__ = _QuickLinear
+    return network
 
 
 def load_transformer(folder: Path) -> Any:
@@ -17,7 +38,7 @@ def load_transformer(folder: Path) -> Any:
         raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
     if network.config.is_encoder_decoder or positions(network) < WINDOW + 2:
         raise InputError(f"{folder} must hold an encoder such as BERT, with a window of {WINDOW + 2} or more.")
-    return network
+    return quickened(network)
 
 
 def positions(network: Any) -> int:
@@ -32,4 +53,5 @@ def transformer_config(network: Any) -> dict[str, Any]:
 
 
 def blank_transformer(config: dict[str, Any]) -> Any:
-    return AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32, trust_remote_code=False)
+    settings = AutoConfig.for_model(**config)
+    return quickened(AutoModel.from_config(settings, dtype=torch.float32, trust_remote_code=False))

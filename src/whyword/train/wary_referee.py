@@ -30,7 +30,7 @@ class WaryReferee(Referee):
 
     @property
     def _doubt(self) -> float:
-        """A passage that is chosen by luck costs accuracy, so unless a size asks for one it must hold with room to spare."""
+        """A passage that wins by luck costs accuracy, so unless a size asks for one it must have room to spare."""
         return -1 if self.planner.sizes_itself else 1
 
     def _weights(self, network: Floats, linear: Floats, target: Target) -> Weights:
