@@ -1,6 +1,6 @@
-"""Names for the array types that pass between modules, and the ragged indexing that they share."""
+"""Names for the array types that pass between modules, and the ragged indexing and small sums that they share."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,17 +11,67 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 
+_SMALL = 60_000  # products, up to which NumPy is quicker than setting up SciPy's matrices
+
+
 def bounds_of(sizes: Array) -> Ints:
     """Sizes [2, 3] give bounds [0, 2, 5]."""
-    return np.concatenate(([0], np.cumsum(sizes))).astype(np.int64)
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes, dtype=np.int64, out=bounds[1:])
+    return bounds
+
+
+def sizes_of(bounds: Ints) -> Ints:
+    """The reverse."""
+    return bounds[1:] - bounds[:-1]
 
 
 def owners(sizes: Array) -> Ints:
     """Sizes [2, 3] give [0, 0, 1, 1, 1]."""
-    return np.repeat(np.arange(len(sizes)), sizes)
+    return np.arange(len(sizes)).repeat(sizes)
 
 
 def ranges(starts: Array, sizes: Array) -> Ints:
     """Starts [7, 0] and sizes [2, 3] give [7, 8, 0, 1, 2]."""
     bounds = bounds_of(sizes)
-    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], sizes)
+    return np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(sizes)
+
+
+def shifted(values: Array, places: int) -> Array:
+    """`np.roll` of a flat array, without its overhead."""
+    return np.concatenate((values[-places:], values[:-places]))
+
+
+class Bags(NamedTuple):
+    """The rows of a sparse matrix. SciPy takes a third of a second to load, which one short text need not wait for."""
+
+    weights: Floats
+    columns: Ints
+    bounds: Ints  # [rows + 1]
+    width: int
+
+    def matrix(self) -> Any:
+        from scipy import sparse
+
+        return sparse.csr_array(self[:3], shape=(len(self.bounds) - 1, self.width))
+
+    def __matmul__(self, table: Floats) -> Floats:
+        if len(self.columns) * table.shape[1] > _SMALL:
+            return self.matrix() @ table
+        products = np.zeros((len(self.columns) + 1, table.shape[1]), np.result_type(table, self.weights))
+        np.multiply(table[self.columns], self.weights[:, None], out=products[:-1])
+        return np.add.reduceat(products, self.bounds[:-1]) * (sizes_of(self.bounds) > 0)[:, None]
+
+
+def log_softmax(logits: Floats, axis: int) -> Floats:
+    lowered = logits - logits.max(axis=axis, keepdims=True)
+    return lowered - np.log(np.exp(lowered).sum(axis=axis, keepdims=True))
+
+
+def softmax(logits: Floats, axis: int) -> Floats:
+    odds = np.exp(logits - logits.max(axis=axis, keepdims=True))
+    return odds / odds.sum(axis=axis, keepdims=True)
+
+
+def expit(logits: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -logits))

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, owners, ranges
+from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, owners, ranges, shifted, sizes_of
+from whyword.compiling import compiled
 from whyword.model.context import Context
 from whyword.text.grams import Grams
 from whyword.text.pieces import WordPieces
@@ -37,7 +39,7 @@ class Batch:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.diff(self.bounds)
+        return sizes_of(self.bounds)
 
     @cached_property
     def text(self) -> Ints:
@@ -54,11 +56,16 @@ class Batch:
 
     @cached_property
     def row_sizes(self) -> Ints:
-        return np.diff(self.bounds[:: self.parts])
+        return sizes_of(self.bounds[:: self.parts])
 
     @cached_property
     def real(self) -> Mask:
         return self.ids != GAP
+
+    @cached_property
+    def distinct(self) -> tuple[Ints, Ints]:
+        """The ids that occur, and [words] each word's place among them."""
+        return _renumbered(self.ids, len(self.vectors))
 
     def count(self, mask: Mask) -> Ints:
         """[texts] how many words of each text are set."""
@@ -71,12 +78,14 @@ class Batch:
         return self.context.states(self.subwords, self.ids, self.breaks, self.bounds)
 
     def piece_starts(self, mask: Mask) -> Mask:
-        return mask & ((self.position == 0) | ~np.roll(mask, 1))
+        return mask & ((self.position == 0) | ~shifted(mask, 1))
 
     def words_of(self, rows: Ints) -> Ints:
         return ranges(self.bounds[rows * self.parts], self.row_sizes[rows])
 
     def take(self, rows: Ints) -> "Batch":
+        if len(rows) == len(self) == 1:
+            return self
         texts = (rows[:, None] * self.parts + np.arange(self.parts)).ravel()
         return self._keep(self.words_of(rows), self.sizes[texts])
 
@@ -93,18 +102,26 @@ class Batch:
     def with_gaps(self, before: Mask) -> "Batch":
         """Put a gap mark before the given words, and into every text without a word."""
         empty = self.sizes == 0
-        at = np.concatenate((self.bounds[:-1][empty], np.flatnonzero(before)))
+        if not (empty.any() or before.any()):
+            breaks = self.breaks.copy()
+            breaks[self.bounds[1:] - 1] = SENTENCE
+            return replace(self, breaks=breaks)
         bounds = bounds_of(self.sizes + empty + self.count(before))
-        breaks = np.insert(self.breaks, at, NO_BREAK)
+        places = np.arange(len(self.ids)) + before.cumsum() + empty.cumsum()[self.text]
+
+        def spaced(values: Array, filling: int) -> Array:
+            filled = np.full((bounds[-1], *values.shape[1:]), filling, values.dtype)
+            filled[places] = values
+            return filled
+
+        breaks = spaced(self.breaks, NO_BREAK)
         breaks[bounds[1:] - 1] = SENTENCE
-        return replace(
-            self,
-            ids=np.insert(self.ids, at, GAP),
-            breaks=breaks,
-            distances=np.insert(self.distances, at, 0, axis=0),
-            visible=np.insert(self.visible, at, True),
-            bounds=bounds,
-        )
+        by_word: dict[str, Any] = {
+            "ids": spaced(self.ids, GAP),
+            "distances": spaced(self.distances, 0),
+            "visible": spaced(self.visible, 1),
+        }
+        return replace(self, **by_word, breaks=breaks, bounds=bounds)
 
     def slices(self, words: int) -> Iterator[Ints]:
         """Rows of like length, so that each slice holds about `words` words even when padded to its longest row."""
@@ -133,3 +150,12 @@ class Batch:
             visible=self.visible[words],
             bounds=bounds_of(sizes),
         )
+
+
+@compiled
+def _renumbered(ids: Ints, size: int) -> tuple[Ints, Ints]:
+    place = np.zeros(size, np.int64)
+    place[ids] = 1
+    distinct = np.flatnonzero(place)
+    place[distinct] = np.arange(len(distinct))
+    return distinct, place[ids]

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from whyword.errors import InputError
 from whyword.io.tables.labels import is_missing
@@ -39,7 +38,7 @@ def several_labels(labels: Any, rows: int) -> Given | None:
         return several_labels(labels["labels" if "labels" in columns else "aspects"], rows)
     if "label" in columns:
         return None
-    labels = labels.toarray() if sparse.issparse(labels) else labels
+    labels = labels.toarray() if hasattr(labels, "toarray") else labels
     values = as_column(labels, "labels", rows)
     if len(columns) > 1 or (len(getattr(labels, "shape", ())) == 2 and labels.shape[1] > 1) or _is_matrix(values):
         return _from_table(values, columns or list(range(len(values[0]))), "frame" if columns else "matrix")
@@ -63,7 +62,7 @@ def like(known: Given, labels: Any, rows: int) -> list[Any]:
         names = known.questions or sorted({name for label in known.labels for name in label})
     if len(names) != len(given.questions):
         raise InputError(f"The labels have {len(given.questions)} columns, but the model has {listed(names)}.")
-    table = as_column(labels.toarray() if sparse.issparse(labels) else labels, "labels", rows)
+    table = as_column(labels.toarray() if hasattr(labels, "toarray") else labels, "labels", rows)
     return _from_table(table, names, given.form, known.kind).labels
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from whyword.arrays import Array, Ints, Mask, bounds_of, owners, ranges
+from whyword.arrays import Array, Ints, Mask, bounds_of, owners, ranges, sizes_of
 from whyword.compiling import compiled
 from whyword.model.batch import Batch
 from whyword.text.pieces import WINDOW
@@ -23,12 +23,12 @@ FARTHEST = 20  # Distances to an entity are clipped here.
 
 def lay_out(batch: Batch, kind: Kind, *, generator: bool = False) -> Arrays:
     """`kind` is the encoder's need; `generator` adds what only the generator may know, such as positions."""
-    distinct, ids = np.unique(batch.ids, return_inverse=True)
+    distinct, ids = batch.distinct
     arrays: Arrays = {
         "vectors": batch.vectors[distinct],  # [distinct words, width]
         "ids": ids,  # [words]
         "visible": batch.visible.astype(np.float32),  # [words]
-        "distances": batch.distances.clip(-FARTHEST, FARTHEST) + FARTHEST,  # [words, 0 or 2]
+        "distances": np.minimum(np.maximum(batch.distances, -FARTHEST), FARTHEST) + FARTHEST,  # [words, 0 or 2]
         "text": batch.text,  # [words]
         "text_sizes": batch.sizes.astype(np.float32),  # [texts]
     }
@@ -48,11 +48,12 @@ def lay_out(batch: Batch, kind: Kind, *, generator: bool = False) -> Arrays:
 
 
 def _run_sizes(ends: Mask, longest: int) -> Ints:
-    sizes = np.diff(np.flatnonzero(ends), prepend=-1)
-    return _split_evenly(sizes, longest)
+    return _split_evenly(sizes_of(np.concatenate(([-1], ends.nonzero()[0]))), longest)
 
 
 def _split_evenly(sizes: Ints, longest: int) -> Ints:
+    if sizes.max() <= longest:
+        return sizes
     parts = -(-sizes // longest)
     run = owners(parts)
     return (sizes[run] + ranges(np.zeros_like(parts), parts)) // parts[run]
@@ -112,7 +113,7 @@ def _windows(batch: Batch, sentences: Ints) -> Arrays:
     """One framed window of subwords per sentence, longest first. A sentence that does not fit takes several."""
     pieces = batch.subwords
     assert pieces is not None
-    word_sizes = np.diff(pieces.bounds)[batch.ids]
+    word_sizes = sizes_of(pieces.bounds)[batch.ids]
     subwords = pieces.ids[ranges(pieces.bounds[batch.ids], word_sizes)]
     sizes = _split_evenly(np.diff(bounds_of(word_sizes)[bounds_of(sentences)]), WINDOW)
     line = np.argsort(np.argsort(-sizes, kind="stable"))

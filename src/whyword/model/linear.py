@@ -7,12 +7,11 @@ their words and nothing else. Under encoder="frozen" it also has the mean of the
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from whyword.arrays import Floats, Ints, owners, ranges
+from whyword.arrays import Bags, Floats, Ints, bounds_of, owners, ranges
 from whyword.compiling import compiled
 from whyword.model.batch import Batch
 from whyword.text.grams import BITS, pair_buckets
@@ -25,11 +24,12 @@ class Design(NamedTuple):
     """A batch's features, as products that are never multiplied out, since each distinct word is read once.
 
     A word has three slots: its tokens, its character n-grams and its vector. All but the last hold sparse features.
+    The sparse parts are `Bags`, and in training SciPy's matrices.
     """
 
-    slots: sparse.csr_array  # [words, 3 * distinct words] how much each slot counts
-    pairs: sparse.csr_array  # [words, features] the word with the one before it
-    grams: sparse.csr_array  # [2 * distinct words, features]
+    slots: Any  # [words, 3 * distinct words] how much each slot counts
+    pairs: Any  # [words, features] the word with the one before it
+    grams: Any  # [2 * distinct words, features]
     vectors: Floats  # [distinct words, width]
     context: Floats  # [words, 0], or once summed [rows, the frozen encoder's width or 0]
 
@@ -39,11 +39,13 @@ class Design(NamedTuple):
 
     def summed(self, bounds: Ints) -> "Design":
         """With one line for each run of words between `bounds`."""
-        slots, pairs = (
-            sparse.csr_array((part.data, part.indices, part.indptr[bounds]), shape=(len(bounds) - 1, part.shape[1]))
-            for part in (self.slots, self.pairs)
-        )
+        slots, pairs = (part._replace(bounds=part.bounds[bounds]) for part in (self.slots, self.pairs))
         return self._replace(slots=slots, pairs=pairs, context=self.context[: len(bounds) - 1])
+
+    def as_matrices(self) -> "Design":
+        slots = self.slots.matrix()
+        slots.sum_duplicates()
+        return self._replace(slots=slots, pairs=self.pairs.matrix(), grams=self.grams.matrix())
 
     def outputs(self, weights: Floats, vector_weights: Floats) -> Floats:
         outputs = self.slots @ self.by_slot(weights, vector_weights) + self.pairs @ weights
@@ -64,6 +66,10 @@ class Features:
         index = np.zeros(1 << BITS, np.int32)
         index[self.buckets] = np.arange(1, len(self.rarity))
         return index
+
+    @cached_property
+    def _rarest(self) -> Floats:
+        return self.rarity.max()
 
     def by_row(self, batch: Batch) -> Design:
         design = self.design(batch).summed(batch.bounds[:: batch.parts])
@@ -86,18 +92,18 @@ class Features:
     def design(self, batch: Batch) -> Design:
         """By word, and without their states."""
         assert batch.grams is not None
-        distinct, ids = _renumbered(batch.ids, len(batch.vectors))
+        distinct, ids = batch.distinct
         words, count, features = len(ids), len(distinct), len(self.rarity)
         slots = np.concatenate((2 * distinct, 2 * distinct + 1))
         starts, sizes = batch.grams.bounds[slots], batch.grams.bounds[slots + 1] - batch.grams.bounds[slots]
         columns = self._index[batch.grams.buckets[ranges(starts, sizes)]]
         rarities, slot = self.rarity[columns], owners(sizes)
-        grams = sparse.csr_array((rarities, columns, np.append(0, sizes.cumsum())), shape=(2 * count, features))
+        grams = Bags(rarities, columns, bounds_of(sizes), features)
 
         # A word's vector counts as its rarest token does, and an unknown token is as rare as any.
         rarest = np.zeros(count, np.float32)
         tokens = slice(0, sizes[:count].sum())
-        np.maximum.at(rarest, slot[tokens], np.where(columns[tokens], rarities[tokens], self.rarity.max()))
+        np.maximum.at(rarest, slot[tokens], np.where(columns[tokens], rarities[tokens], self._rarest))
         vectors = (batch.vectors[distinct] - self.centre) * rarest[:, None]
         squares = np.append(np.bincount(slot, rarities**2, 2 * count), np.einsum("ij,ij->i", vectors, vectors))
 
@@ -105,8 +111,8 @@ class Features:
         shares, pair_shares = _shares(ids, pairs, batch.bounds, squares.reshape(3, count), self.rarity)
         places, lines = (ids[:, None] + count * np.arange(3)).ravel(), np.arange(words + 1)
         return Design(
-            sparse.csr_array((shares.ravel(), places, 3 * lines), shape=(words, 3 * count)),
-            sparse.csr_array((pair_shares * batch.real, pairs, lines), shape=(words, features)),
+            Bags(shares.ravel(), places, 3 * lines, 3 * count),
+            Bags(pair_shares * batch.real, pairs, lines, features),
             grams,
             vectors,
             np.zeros((words, 0), np.float32),
@@ -130,16 +136,6 @@ class LinearReader:
         if self.features.mean_state.size:
             by_word += self.features.in_context(batch, self.vector_weights[len(self.features.centre) :])[1]
         return np.add.reduceat(by_word, batch.bounds[: -1 : batch.parts]) + self.bias, by_word
-
-
-@compiled
-def _renumbered(ids: Ints, size: int) -> tuple[Ints, Ints]:
-    """The distinct ids, and each one's place among them."""
-    place = np.zeros(size, np.int64)
-    place[ids] = 1
-    distinct = np.flatnonzero(place)
-    place[distinct] = np.arange(len(distinct))
-    return distinct, place[ids]
 
 
 @compiled

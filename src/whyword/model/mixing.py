@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
-from whyword.arrays import Floats, Ints
+from whyword.arrays import Floats, Ints, expit
 from whyword.model.batch import Batch
 from whyword.model.targets import Target
 from whyword.text.words import CLAUSE

@@ -64,7 +64,7 @@ def _judged(model: Model, batch: Batch) -> tuple[Floats, Floats]:
         doubt = (1 - chances[:, :, -1] + chances[:, :, -2]).sum(axis=1)
     if decider.linear is None:
         return doubt, np.add.reduceat(batch.vectors[batch.ids], batch.bounds[: -1 : batch.parts])
-    design = decider.linear.features.design(batch).summed(batch.bounds[:: batch.parts])
+    design = decider.linear.features.design(batch).summed(batch.bounds[:: batch.parts]).as_matrices()
     return doubt, design.slots[:, design.grams.shape[0] :] @ design.vectors
 
 

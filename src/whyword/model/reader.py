@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from tokenizers import Tokenizer
 
-from whyword.arrays import Ints, Mask, bounds_of, ranges
+from whyword.arrays import Ints, Mask, bounds_of, ranges, shifted, sizes_of
 from whyword.explanation import Span
 from whyword.model.batch import GAP, Batch
 from whyword.model.context import Context
@@ -35,7 +35,7 @@ class Reading(NamedTuple):
     def take(self, rows: Ints) -> "Reading":
         """These rows, which may repeat."""
         texts = (rows[:, None] * self.batch.parts + np.arange(self.batch.parts)).ravel()
-        sizes = np.diff(self.words.bounds)[texts]
+        sizes = sizes_of(self.words.bounds)[texts]
         own = ranges(self.words.bounds[texts], sizes)
         by_word = {name: getattr(self.words, name)[own] for name in ("ids", "starts", "ends", "breaks")}
         words = replace(self.words, **by_word, bounds=bounds_of(sizes))
@@ -44,7 +44,7 @@ class Reading(NamedTuple):
     def spans(self, mask: Mask) -> list[list[Span]]:
         batch, real = self.batch, self.batch.real
         opens = batch.piece_starts(mask)
-        closes = mask & ~np.roll(mask & ~opens, -1)
+        closes = mask & ~shifted(mask & ~opens, -1)
         starts, ends = self.words.starts[opens[real]].tolist(), self.words.ends[closes[real]].tolist()
         found: list[list[Span]] = [[] for _ in self.texts]
         for text, start, end, to in zip(

@@ -7,7 +7,7 @@ that ends there. It is never empty, and meets Eq. 6: at most `max_words` words i
 import numpy as np
 
 from whyword.arrays import Floats, Ints, Mask
-from whyword.compiling import compiled
+from whyword.compiling import always_compiled, compiled
 
 UNLIMITED = 0
 MAX_CELLS = 1_000_000_000  # One byte each.
@@ -53,7 +53,7 @@ def _free(gains: Floats, opens: Floats, closes: Floats, mask: Mask) -> None:
     _trace(moves.reshape(len(gains), 1, 1), inside - closes[-1] > after, 0, 0, 0, 0, mask)
 
 
-@compiled
+@always_compiled
 def _limited(gains: Floats, opens: Floats, closes: Floats, max_words: int, pieces: int, mask: Mask) -> None:
     """The same two states for each count of words and pieces used. An unlimited count stays at 0."""
     if len(gains) * (max_words + 1) * (pieces + 1) > MAX_CELLS:

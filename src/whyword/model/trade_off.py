@@ -1,7 +1,6 @@
 """How often the surest decisions are right, with a lower bound that still holds once a threshold is chosen by it."""
 
 import numpy as np
-from scipy.special import betaincinv
 
 from whyword.arrays import Array, Floats, Ints, Mask
 
@@ -27,6 +26,8 @@ def trade_off(sureness: Floats, right: Mask) -> list[dict[str, float]]:
 
 def lower_bound(hits: Array | int, rows: Array | int) -> Floats:
     """Clopper and Pearson's, one-sided."""
+    from scipy.special import betaincinv
+
     return np.where(hits > 0, betaincinv(np.maximum(hits, 1e-9), rows - hits + 1, 1 - CONFIDENCE), 0.0)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
+from whyword.arrays import softmax
 from whyword.errors import InputError
 from whyword.model.checks import as_list
 from whyword.teaching.tables import table_teacher

@@ -1,9 +1,8 @@
 """Vectors learned from the user's own texts: an SVD of positive PMI, and character n-grams for other words."""
 
 import numpy as np
-from scipy import sparse
 
-from whyword.arrays import Floats, Ints, bounds_of
+from whyword.arrays import Bags, Floats, Ints, bounds_of, sizes_of
 from whyword.compiling import compiled
 
 WIDTH = 128
@@ -14,6 +13,7 @@ _IDENTITY = 0.2  # "good" and "bad" share their contexts; a random part keeps su
 
 def corpus_vectors(tokens: Ints, text: Ints, size: int, rng: np.random.Generator) -> Floats:
     """Unit vectors [size, WIDTH] from a token stream, where -1 is outside the vocabulary and `text` owns each token."""
+    from scipy import sparse
     from sklearn.utils.extmath import randomized_svd
 
     counts = sparse.csr_array((size, size), dtype=np.float32)
@@ -37,19 +37,19 @@ def corpus_vectors(tokens: Ints, text: Ints, size: int, rng: np.random.Generator
 
 def ngram_table(vocabulary: list[str], vectors: Floats, rng: np.random.Generator) -> Floats:
     """Each bucket holds the mean vector of the tokens that hash into it. Empty buckets are small and random."""
-    members = (ngram_means(vocabulary) > 0).T.astype(np.float32)
+    members = (ngram_means(vocabulary).matrix() > 0).T.astype(np.float32)
     counts = members.sum(axis=1)[:, None]
     empty = _IDENTITY * unit(rng.standard_normal((BUCKETS, vectors.shape[1]), np.float32))
     return np.where(counts > 0, members @ vectors / (counts + 1), empty)
 
 
-def ngram_means(tokens: list[str]) -> sparse.csr_array:
+def ngram_means(tokens: list[str]) -> Bags:
     """[tokens, BUCKETS]: each row averages the buckets of a token's character n-grams."""
     points = np.frombuffer("".join(f"<{token}>" for token in tokens).encode("utf-32-le"), np.uint32)
     buckets, bounds = _hash_ngrams(points, bounds_of(np.array([len(token) + 2 for token in tokens], np.int64)))
-    sizes = np.diff(bounds)
+    sizes = sizes_of(bounds)
     weights = np.repeat(1 / np.maximum(sizes, 1), sizes).astype(np.float32)
-    return sparse.csr_array((weights, buckets, bounds), shape=(len(tokens), BUCKETS))
+    return Bags(weights, buckets, bounds, BUCKETS)
 
 
 @compiled

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
-from whyword.arrays import Array, Floats, Ints, owners, ranges
+from whyword.arrays import Array, Bags, Floats, Ints, bounds_of, owners, ranges, sizes_of
 from whyword.text.corpus import corpus_vectors, ngram_means, ngram_table
 from whyword.text.hashing import hashes_of, rows_of
 from whyword.text.pretrained import Subwords, pretrained_vectors
@@ -32,9 +31,9 @@ class Lexicon:
     @classmethod
     def fit(cls, words: Words, *, source: str, corpus: bool, seed: int) -> "Lexicon":
         tokens = Tokens.of(words.types)
-        sizes = np.diff(tokens.bounds)[words.ids]
+        sizes = sizes_of(tokens.bounds)[words.ids]
         stream = tokens.ids[ranges(tokens.bounds[words.ids], sizes)]
-        text = np.repeat(owners(np.diff(words.bounds)), sizes)
+        text = np.repeat(owners(sizes_of(words.bounds)), sizes)
         counts = _distinct_texts(stream, text, len(tokens.types))
         counts[[index for index, token in enumerate(tokens.types) if _IDENTIFIER.search(token[:40])]] = 0
         common = np.argsort(-counts, kind="stable")[: min(int((counts >= MIN_TEXTS).sum()), MAX_VOCABULARY)]
@@ -65,18 +64,19 @@ class Lexicon:
         """Of these words' tokens, how many the pretrained vectors have a row for. Few, in another language."""
         assert self.pretrained is not None
         tokens = Tokens.of(words.types)
-        times = np.repeat(np.bincount(words.ids, minlength=len(words.types)), np.diff(tokens.bounds))
+        times = np.repeat(np.bincount(words.ids, minlength=len(words.types)), sizes_of(tokens.bounds))
         uses = np.bincount(tokens.ids, times, len(tokens.types)) * [token.isalpha() for token in tokens.types]
         return float(uses @ self.pretrained.holds_whole(tokens.types) / uses.sum()) if uses.any() else 1.0
 
     def vectors(self, tokens: Tokens) -> Floats:
         """[words, width]: the weighted sum of each word's token vectors."""
         weights = np.where(tokens.spelled, 1, _PUNCTUATION_WEIGHT).astype(np.float32)
-        shape = len(tokens.bounds) - 1, len(tokens.types)
-        bags = sparse.csr_array((weights[tokens.ids], tokens.ids, tokens.bounds), shape=shape, copy=True)
-        bags.sum_duplicates()  # "!!!!" is then no longer than "!"
-        word = owners(np.diff(bags.indptr))
-        bags.data *= (_LENGTH / np.sqrt(np.bincount(word, bags.data**2)[word])).astype(np.float32)
+        words, types = len(tokens.bounds) - 1, max(len(tokens.types), 1)
+        pairs, times = np.unique(owners(sizes_of(tokens.bounds)) * types + tokens.ids, return_counts=True)
+        word, token = np.divmod(pairs, types)
+        weights = weights[token] * times  # "!!!!" is then no longer than "!"
+        weights *= _LENGTH / np.sqrt(np.bincount(word, weights**2)[word])
+        bags = Bags(weights.astype(np.float32), token, bounds_of(np.bincount(word, minlength=words)), len(tokens.types))
         halves = [self.pretrained.vectors(tokens.types, tokens.hashes)] if self.pretrained else []
         if self.ngrams.size:
             halves.append(self._corpus_half(tokens))
@@ -93,6 +93,8 @@ class Lexicon:
 
 def _distinct_texts(stream: Ints, text: Ints, tokens: int) -> Ints:
     """In how many texts each token stands. Copies of one text count once."""
+    from scipy import sparse
+
     presence = sparse.csr_array((np.ones(len(stream), bool), (text, stream)), shape=(text.max(initial=0) + 1, tokens))
     bags = {bag.tobytes(): bag for bag in np.split(presence.indices, presence.indptr[1:-1])}
     return np.bincount(np.concatenate(list(bags.values())), minlength=tokens)

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 from tokenizers import Tokenizer, models
 
-from whyword.arrays import Array, Floats, Mask
+from whyword.arrays import Array, Bags, Floats, Mask
 from whyword.errors import InputError
 from whyword.text.corpus import WIDTH, unit
 from whyword.text.downloads import INSTEAD_OF_VECTORS, model_folder
@@ -41,7 +40,7 @@ class Subwords:
         for row in own:
             rows += next(subwords) if row < 0 else [first + row]
             bounds.append(len(rows))
-        bags = sparse.csr_array((np.ones(len(rows), np.float32), rows, bounds), shape=(len(tokens), len(self.table)))
+        bags = Bags(np.ones(len(rows), np.float32), np.array(rows, np.int64), np.array(bounds), len(self.table))
         return unit(bags @ self.table)
 
     def subwords(self, tokens: list[str]) -> Iterator[list[int]]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from whyword.arrays import Array, Ints, Mask, bounds_of, ranges
+from whyword.arrays import Array, Ints, Mask, bounds_of, ranges, shifted, sizes_of
 from whyword.text.grammar import FILLER, kind_of
 from whyword.text.markup import BREAK, as_seen
 from whyword.text.tokens import HIDDEN, PADDING, distinct
@@ -56,7 +56,7 @@ class Words:
         first[1:] = self.starts[1:] != self.ends[:-1]
         by_dictionary = np.array([has_unspaced_script(word) for word in self.types], bool)[self.ids]
         first[self.bounds[self.bounds < len(first)]] = True
-        return np.flatnonzero(first | by_dictionary | np.roll(by_dictionary, 1))
+        return np.flatnonzero(first | by_dictionary | shifted(by_dictionary, 1))
 
 
 def split_words(texts: Sequence[str], *, markup: bool = True) -> Words:
@@ -78,14 +78,14 @@ def split_words(texts: Sequence[str], *, markup: bool = True) -> Words:
     kinds, breaks, contrast = traits >> 4, (traits & 3)[ids], (traits & _CONTRAST > 0)[ids]
     contrast[bounds[bounds < len(ids)]] = False  # Nothing reaches from one text into the one before it.
     breaks[:-1] = np.maximum(breaks[:-1], contrast[1:] * CLAUSE)
-    for word, lines in _words_after("\n", points, starts, bounds):
+    for word, lines in _words_after("\n", points, starts, bounds) if "\n" in joined else ():
         before, after = types[ids[word - 1]], types[ids[word]]
         wrapped = markup and lines == 1 and (kinds[ids[word - 1]] & FILLER or (before.isupper() and after.isupper()))
         if not (wrapped or after[0].islower()):  # Hard-wrapped prose goes on in lower case.
             breaks[word - 1] = SENTENCE
     for word, _ in _words_after(BREAK, points, starts, bounds) if markup and BREAK in joined else ():
         breaks[word - 1] = SENTENCE
-    origin = np.repeat(origins[:-1], np.diff(bounds))
+    origin = np.repeat(origins[:-1], sizes_of(bounds))
     return Words(types, kinds, ids, starts - origin, ends - origin, breaks, bounds)
 
 

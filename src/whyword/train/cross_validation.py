@@ -32,6 +32,7 @@ class Trial(NamedTuple):
 
 def likenesses(design: Design) -> Floats:
     """[rows, rows] the products of the rows' n-grams and vectors."""
+    design = design.as_matrices()
     gram_slots = design.grams.shape[0]
     counted = (design.slots[:, :gram_slots] @ design.grams + design.pairs).tocsc()
     vectors = design.slots[:, gram_slots:] @ design.vectors

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import torch
 
 from whyword import defaults
+from whyword.compiling import compile_loops
 from whyword.errors import InputError
 from whyword.game.team import Team
 from whyword.model.architecture import architecture_of
@@ -58,6 +59,7 @@ def fit_model(
 ) -> Fitted:
     """After Ctrl-C, `held_out["interrupted"]` is true."""
     check_frozen(settings)
+    compile_loops()
     where, tries_frozen = torch_device(device), settings.encoder == "auto"
     team = Team(where)
     run = f"{version('whyword')} {data.fingerprint()} {settings.model_dump_json()} {seed}"

@@ -39,7 +39,7 @@ def fit_ridge(
 
     So in each of the `refits` such rows are left out, which is Newton's method for a linear SVM.
     """
-    design.slots.sum_duplicates()
+    design = design.as_matrices()
     aims, weights = target.contrasts(columns.T).T, weights / weights.mean(axis=0)
     found = _ridge(design, aims, weights, penalty)
     for _ in range(refits if target.has_margins else 0):
@@ -89,7 +89,7 @@ def _sharpened(features: Features, batch: Batch, indicators: Floats) -> Features
     """
     counts = np.zeros((len(features.rarity), indicators.shape[1]), np.float32)
     for rows, part in batch.parts_of(_BLOCK_WORDS):
-        design = features.design(part).summed(part.bounds[:: part.parts])
+        design = features.design(part).summed(part.bounds[:: part.parts]).as_matrices()
         holds = design.slots[:, : design.grams.shape[0]] @ design.grams + design.pairs
         counts += (holds > 0).T.astype(np.float32) @ indicators[rows]
     expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / max(counts.sum(), 1)

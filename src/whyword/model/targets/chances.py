@@ -4,9 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from scipy.special import softmax
 
-from whyword.arrays import Array, Floats
+from whyword.arrays import Array, Floats, softmax
 from whyword.model.targets.classes import Classes
 
 if TYPE_CHECKING:

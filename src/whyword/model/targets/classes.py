@@ -9,9 +9,8 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from scipy.special import log_softmax, softmax
 
-from whyword.arrays import Array, Floats, Ints, Mask
+from whyword.arrays import Array, Floats, Ints, Mask, log_softmax, softmax
 from whyword.errors import InputError
 from whyword.io.tables.labels import label_key, match_labels
 from whyword.model.targets.base import SHARPNESS, Numbers, Target, Wording

@@ -13,9 +13,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-from scipy.special import expit, log_softmax
 
-from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, owners
+from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, expit, log_softmax, owners
 from whyword.errors import InputError
 from whyword.io.tables.names import listed
 from whyword.model.targets.base import MIN_ROWS, SHARPNESS, Target, Wording
