@@ -29,18 +29,23 @@ class Writer(NamedTuple):
     with_questions: bool = False  # `write` also takes `questions=`
 
 
+def _write_html(*arguments: Any, **options: Any) -> None:
+    from whyword.judge.reporting import write_html  # The other formats need not wait for its libraries.
+
+    write_html(*arguments, **options)
+
+
 def _writers() -> dict[str, Writer]:
     from whyword.io.layouts.eraser_predictions import write_eraser
     from whyword.io.output import write_csv, write_jsonl
     from whyword.io.spans.displacy import write_displacy
     from whyword.io.spans.label_studio import write_label_studio
     from whyword.io.spans.prodigy import write_prodigy
-    from whyword.judge.reporting import write_html
 
     return {
         "jsonl": Writer(write_jsonl, ("", ".jsonl", ".ndjson")),
         "csv": Writer(write_csv, (".csv",), with_questions=True),
-        "html": Writer(write_html, (".html", ".htm"), with_model=True),
+        "html": Writer(_write_html, (".html", ".htm"), with_model=True),
         "eraser": Writer(write_eraser, with_scores=True),
         "label-studio": Writer(write_label_studio, with_questions=True),
         "prodigy": Writer(write_prodigy, with_questions=True),

@@ -12,9 +12,10 @@ from whyword.compiling import compiled
 from whyword.text.pieces import WINDOW, WordPieces
 from whyword.text.words import SENTENCE
 
+LAYERS = 2  # of the encoder, whose states stand side by side
 _CELLS = 1024  # subwords that the encoder is given at once
 _STEP = 4  # Windows are padded to a multiple of this, as a CPU compiles a kernel for every new shape.
-_REMEMBERED = 1_000_000  # subwords, which take the default encoder 770 MB
+_REMEMBERED = 700_000  # subwords, which take the default encoder 1 GB
 
 
 class WindowReader(Protocol):

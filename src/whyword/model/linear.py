@@ -14,10 +14,11 @@ import numpy as np
 from whyword.arrays import Bags, Floats, Ints, bounds_of, owners, ranges
 from whyword.compiling import compiled
 from whyword.model.batch import Batch
+from whyword.model.context import LAYERS
 from whyword.text.grams import BITS, pair_buckets
 
 VECTOR_WEIGHT = 0.5  # The mean vector's length, where the tokens and the character n-grams each have 1.
-CONTEXT_WEIGHT = 1.5  # the mean state's
+CONTEXT_WEIGHT = 1.25  # that of each layer's mean state
 
 
 class Design(NamedTuple):
@@ -80,14 +81,16 @@ class Features:
 
     def in_context(self, batch: Batch, weights: Floats) -> tuple[Floats, Floats]:
         """[texts, width] the mean states at one length, and [words, outputs] each word's part times `weights`."""
-        sums = np.zeros((len(batch.sizes), len(weights)), np.float32)
-        by_word = np.zeros((len(batch.ids), weights.shape[1]), np.float32)
+        width = len(weights) // LAYERS
+        sums = np.zeros((LAYERS, len(batch.sizes), width), np.float32)
+        by_word = np.zeros((LAYERS, len(batch.ids), weights.shape[1]), np.float32)
         for words, states in batch.states():
-            centred = states - self.mean_state
-            sums[batch.text[words[0]]] += centred.sum(axis=0)
-            np.add.at(by_word, words, centred @ weights)
-        scales = CONTEXT_WEIGHT / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6)
-        return sums * scales, by_word * scales[batch.text]
+            centred = (states - self.mean_state).reshape(len(states), LAYERS, width).swapaxes(0, 1)
+            sums[:, batch.text[words[0]]] += centred.sum(axis=1)
+            if weights.size:
+                np.add.at(by_word, (slice(None), words), centred @ weights.reshape(LAYERS, width, -1))
+        scales = CONTEXT_WEIGHT / (np.linalg.norm(sums, axis=2, keepdims=True) + 1e-6)
+        return np.hstack(list(sums * scales)), (by_word * scales[:, batch.text]).sum(axis=0)
 
     def design(self, batch: Batch) -> Design:
         """By word, and without their states."""

@@ -22,7 +22,10 @@ class FrozenEncoder(nn.Module):
         return copy.deepcopy(self).to(torch.bfloat16) if has_bfloat16(self.network.device) else self
 
     def forward(self, subwords: Tensor, attended: Tensor) -> Tensor:
-        return self.network(input_ids=subwords, attention_mask=attended).last_hidden_state.float()
+        """The last layer, which its makers tuned for a text's topic, and an earlier one that keeps more of its form."""
+        read = self.network(input_ids=subwords, attention_mask=attended, output_hidden_states=True)
+        earlier = read.hidden_states[-1 - max(1, len(read.hidden_states) // 6)]
+        return torch.cat((read.last_hidden_state, earlier), dim=2).float()
 
     def read(self, subwords: Ints, attended: Ints) -> Floats:
         with torch.inference_mode():

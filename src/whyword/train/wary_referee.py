@@ -7,7 +7,9 @@ import numpy as np
 from whyword.arrays import Floats
 from whyword.model.decider import Decider, Proposal
 from whyword.model.mixing import Weights
+from whyword.model.selection import Selector
 from whyword.model.targets import Target
+from whyword.model.widening import Widening
 from whyword.players.base import Kind, Players
 from whyword.train.lessons import Lessons
 from whyword.train.plans import Planner
@@ -17,11 +19,13 @@ from whyword.train.weighing import fit_weights
 _QUIET = 0.15  # the networks' weight. With few rows to learn from they are sure of themselves, and often wrong.
 _FIRM_PULL = 40.0
 _SHARE, _SHORT, _FALL = 0.38, 50, 0.2  # the safe share up to so many words a text, and the power by which it then falls
+_FIRST_SIZE, _WIDE_SIZE = 0.75, 1.75  # of that share
+_WIDENED, _BAR_IF_AGAINST = 0.2, 0.85  # the share of rows that count as unsure, and the bar of `Widening`
 _SIZING_WORDS = 50_000
 
 
 class WaryReferee(Referee):
-    voices = (0.9,)
+    voices = (0.75,)
 
     def __init__(self, players: Players, planner: Planner, lessons: Lessons) -> None:
         super().__init__(players, planner, lessons)
@@ -41,11 +45,23 @@ class WaryReferee(Referee):
         return self.prior.target
 
     def _sized(self, decider: Decider, proposal: Proposal, kind: Kind, room: float) -> Decider:
-        """No row is widened. The threshold needs no labels, so the training texts set it."""
-        selector = decider.selector
-        if self.planner.sizes_itself:
-            share = _SHARE * min(1, _SHORT / np.mean(self.texts.sizes)) ** _FALL
-            if kind == "passage":  # at the size at which it held
-                share = selector.select(proposal.scores, self.dev.batch).sum() / self.dev.batch.real.sum()
-            selector = replace(selector, keep=round(float(share), 3))
-        return replace(decider, selector=selector.calibrated(decider.propose(self.texts).scores, self.texts))
+        """The thresholds need no labels, so the training texts set them. A size that is given is not widened."""
+        selector, scores = decider.selector, decider.propose(self.texts).scores
+
+        def at(share: float) -> Selector:
+            return replace(selector, keep=round(float(share), 3)).calibrated(scores, self.texts)
+
+        if not self.planner.sizes_itself:
+            return replace(decider, selector=selector.calibrated(scores, self.texts))
+        if kind == "passage":  # at the size at which it held
+            held = selector.select(proposal.scores, self.dev.batch).sum() / self.dev.batch.real.sum()
+            return replace(decider, selector=at(held))
+        share, target = _SHARE * min(1, _SHORT / np.mean(self.texts.sizes)) ** _FALL, decider.target
+        if not target.scored:
+            return replace(decider, selector=at(share))
+        first, wide = (at(share * size).threshold for size in (_FIRST_SIZE, _WIDE_SIZE))
+        decider = replace(decider, selector=replace(selector, keep=round(float(share), 3), threshold=first))
+        values = target.values(self._quotes(decider, proposal)[1])
+        bar = float(np.quantile(target.confidence(values, target.decide(values)), _WIDENED))
+        against = max(bar, _BAR_IF_AGAINST) if self.settings.introspect else bar
+        return replace(decider, widening=Widening(first - wide, bar, against))
