@@ -18,14 +18,18 @@ from whyword.train.weighing import fit_weights
 
 _QUIET = 0.15  # the networks' weight. With few rows to learn from they are sure of themselves, and often wrong.
 _FIRM_PULL = 40.0
-_SHARE, _SHORT, _FALL = 0.38, 50, 0.2  # the safe share up to so many words a text, and the power by which it then falls
-_FIRST_SIZE, _WIDE_SIZE = 0.75, 1.75  # of that share
+_SHARE, _SHORT, _FALL = (
+    0.38,
+    50,
+    0.15,
+)  # the safe share up to so many words a text, and the power by which it then falls
+_FIRST_SIZE, _WIDE_SIZE = 0.8, 1.9  # of that share
 _WIDENED, _BAR_IF_AGAINST = 0.2, 0.85  # the share of rows that count as unsure, and the bar of `Widening`
 _SIZING_WORDS = 50_000
 
 
 class WaryReferee(Referee):
-    voices = (0.75,)
+    voices = (1.0,)
 
     def __init__(self, players: Players, planner: Planner, lessons: Lessons) -> None:
         super().__init__(players, planner, lessons)
