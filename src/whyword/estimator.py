@@ -289,6 +289,7 @@ class RationaleEstimator(BaseEstimator):
         rationales: Any = None,
         groups: Any = None,
         aopc: bool = True,
+        full: bool = False,
         accuracy: float | None = None,
     ) -> dict[str, Any]:
         """Score the decisions, and the quotes against human spans.
@@ -299,7 +300,8 @@ class RationaleEstimator(BaseEstimator):
             teacher: As in `fit`. Adds how well this model stands in for it.
             rationales: Human spans for each row, as [start, end] pairs or None.
             groups: For pairs, the query that each is ranked for.
-            aopc: False leaves out the two figures that take most of the time.
+            aopc: False leaves out the two AOPC figures.
+            full: Work out the erasure metrics on every row, and not on a sample of larger data.
             accuracy: Adds how many rows are decided without a person under this aim, and how right those are.
 
         Returns:
@@ -308,7 +310,7 @@ class RationaleEstimator(BaseEstimator):
         from whyword.judge.evaluation import evaluate
 
         teacher = None if teacher is None else self._teacher(teacher)
-        options = {"rationales": rationales, "groups": groups, "aopc": aopc, "accuracy": accuracy}
+        options = {"rationales": rationales, "groups": groups, "aopc": aopc, "full": full, "accuracy": accuracy}
         return evaluate(self._model(), texts, labels, teacher=teacher, **options)
 
     def save(self, folder: str | Path) -> None:

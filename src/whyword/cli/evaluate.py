@@ -1,7 +1,9 @@
 """`whyword evaluate`."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from whyword.cli import options, teachers
 from whyword.cli.console import results, say
@@ -13,6 +15,7 @@ def evaluate(
     model: options.ModelFolder,
     data: options.Data,
     as_json: options.Json = False,
+    full: Annotated[bool, Option("--full", help="Work out the erasure metrics on every row, however many.")] = False,
     *,
     accuracy: options.Accuracy = None,
     teacher: teachers.Name = None,
@@ -34,7 +37,7 @@ def evaluate(
         table, labels = read_table(data, **options.reading_for(estimator.model_, reading), labelled=False), None
         say(*table.notices, "The teacher's decisions count as true. To grade against a column, name it with --label.")
     given: dict[str, Any] = {"rationales": options.human_spans(table), "groups": table.groups, "accuracy": accuracy}
-    figures = estimator.evaluate(table.texts, labels, teacher=taught, **given)
+    figures = estimator.evaluate(table.texts, labels, teacher=taught, full=full, **given)
     if reading.get("format") == "eraser" and not questions_of(estimator.model_):
         from whyword.judge.evaluation import eraser_figures
 

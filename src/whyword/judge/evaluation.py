@@ -24,7 +24,8 @@ from whyword.model.review import Review, is_right
 from whyword.model.trained import Model, chunks
 from whyword.teaching.teacher import Teacher
 
-AOPC_CHARACTERS = 500_000  # AOPC explains each text ten more times, so a larger file is sampled.
+# The erasure metrics explain each text twice more, and their AOPC forms ten times, so larger data is sampled for them.
+ERASURE_CHARACTERS, AOPC_CHARACTERS = 200_000, 50_000
 _ERASURES = ("comprehensiveness", "sufficiency")
 
 
@@ -37,6 +38,7 @@ def evaluate(
     rationales: Any = None,
     groups: Any = None,
     aopc: bool = True,
+    full: bool = False,
     accuracy: float | None = None,
 ) -> dict[str, Any]:
     target, task = model.decider.target, model.reader.task
@@ -53,7 +55,10 @@ def evaluate(
     if isinstance(model, FindingsModel):
         figures |= findings_figures(model, rows, labels, spans)
     else:
-        figures |= _decision_figures(model, rows, labels, spans, queries, aopc)
+        figures |= _decision_figures(model, rows, labels, spans, queries)
+        if target.scored:
+            figures |= _erasures(model, _sample(model, rows, None if full else ERASURE_CHARACTERS))
+            figures |= _aopc(model, _sample(model, rows, None if full else AOPC_CHARACTERS)) if aopc else {}
     if teacher is not None and taught is not None:
         figures |= fidelity(model, teacher, rows, taught)
     return figures | (_decided_alone(model, review, rows, labels) if review.asked else {})
@@ -68,7 +73,7 @@ def _taught(model: Model, teacher: Teacher, rows: list[Any]) -> list[Any]:
 
 
 def _decision_figures(
-    model: Model, rows: list[Any], labels: list[Any], spans: list[list[Any]], queries: list[Any] | None, aopc: bool
+    model: Model, rows: list[Any], labels: list[Any], spans: list[list[Any]], queries: list[Any] | None
 ) -> dict[str, Any]:
     """For one decision a row."""
     target, task = model.decider.target, model.reader.task
@@ -97,9 +102,6 @@ def _decision_figures(
         figures |= metrics.overlap_scores(kept[marks != UNMARKED], marks[marks != UNMARKED] == 1)
     if marked:
         figures |= erasure.agreement_scores(marked)
-    if target.scored:
-        figures |= dict(zip(_ERASURES, seen["erasure"].mean(axis=0).tolist(), strict=True))
-        figures |= _aopc(model, rows, values) if aopc else {}
     return figures
 
 
@@ -150,13 +152,27 @@ def _characters(model: Model, rows: list[Any]) -> int:
     return sum(len(text) for row in rows for text in model.reader.task.texts(row))
 
 
-def _aopc(model: Model, rows: list[Any], values: Array) -> dict[str, Any]:
-    count = max(1, len(rows) * AOPC_CHARACTERS // max(_characters(model, rows), 1))
-    chosen = np.random.default_rng(0).permutation(len(rows))[:count]
-    reading = model.reader.rows([rows[row] for row in chosen])
-    drops = erasure.aopc_drops(model, reading, model.decider.propose(reading.batch).scores, values[chosen])
-    figures = {f"aopc_{name}": drop for name, drop in zip(_ERASURES, drops.mean(axis=0).tolist(), strict=True)}
-    return figures | {"aopc_rows": len(chosen)}
+def _sample(model: Model, rows: list[Any], characters: int | None) -> list[Any]:
+    count = len(rows) if characters is None else len(rows) * characters // max(_characters(model, rows), 1)
+    return [rows[row] for row in np.sort(np.random.default_rng(0).permutation(len(rows))[: max(count, 1)])]
+
+
+def _erasures(model: Model, rows: list[Any]) -> dict[str, Any]:
+    drops = []
+    for reading in model.readings(rows):
+        choice = model.choose(reading)
+        drops.append(erasure.erasure_drops(model, reading, choice.mask, model.decider.target.values(choice.outputs)))
+    return dict(zip(_ERASURES, np.concatenate(drops).mean(axis=0).tolist(), strict=True)) | {"erasure_rows": len(rows)}
+
+
+def _aopc(model: Model, rows: list[Any]) -> dict[str, Any]:
+    drops = []
+    for reading in model.readings(rows):
+        proposal = model.decider.propose(reading.batch)
+        values = model.decider.target.values(model.choose(reading, proposal=proposal).outputs)
+        drops.append(erasure.aopc_drops(model, reading, proposal.scores, values))
+    means = np.concatenate(drops).mean(axis=0).tolist()
+    return {f"aopc_{name}": drop for name, drop in zip(_ERASURES, means, strict=True)} | {"aopc_rows": len(rows)}
 
 
 def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[dict[str, Array], list[erasure.Marked]]:
@@ -167,7 +183,8 @@ def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[di
     done = 0
     for reading in model.readings(rows):
         batch = reading.batch
-        choice = model.choose(reading)
+        proposal = decider.propose(batch)
+        choice = model.choose(reading, proposal=proposal)
         mask, quotes = choice.mask, reading.spans(choice.mask)
         seen["full_text"].append(choice.full_outputs)
         seen["quotes"].append(choice.outputs)
@@ -176,11 +193,9 @@ def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[di
         for view, role in COMPLEMENT_VIEWS.items():
             if role in decider.engine.roles:
                 seen[view].append(decider.read(batch, ~mask & batch.real, role))
-        if decider.settings.introspect:
-            seen["flipped"].append(model.choose(reading, flip=True).outputs)
-        if decider.target.scored:
-            values = decider.target.values(seen["quotes"][-1])
-            seen["erasure"].append(erasure.erasure_drops(model, reading, mask, values))
+        if decider.settings.introspect:  # Where only the widening hears the label, the scores need no second pass.
+            same = proposal if model.held_out.get("introspection") == 0 else None
+            seen["flipped"].append(model.choose(reading, flip=True, proposal=same).outputs)
         runs = reading.words.runs()
         seen["kept"].append(np.maximum.reduceat(mask[batch.real], runs))
         seen["pieces"].append(batch.count(batch.piece_starts(mask)))

@@ -11,7 +11,7 @@ import numpy as np
 from whyword.arrays import Floats, Mask
 from whyword.errors import InputError
 from whyword.explanation import Explanation
-from whyword.model.decider import Choice, Decider
+from whyword.model.decider import Choice, Decider, Proposal
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.reader import Reader, Reading
 from whyword.tasks.single import Quote
@@ -56,9 +56,11 @@ class Model:
         outputs = [self.choose(reading).outputs for reading in self.readings(rows)]
         return self.decider.target.values(np.concatenate([np.zeros((0, self.decider.target.width), "f4"), *outputs]))
 
-    def choose(self, reading: Reading, *, flip: bool = False, closest: bool = False) -> Choice:
+    def choose(
+        self, reading: Reading, *, flip: bool = False, closest: bool = False, proposal: Proposal | None = None
+    ) -> Choice:
         """The rationales and their outputs. With `flip` the generator is told a wrong label."""
-        proposal = self.decider.propose(reading.batch, flip=flip)
+        proposal = proposal or self.decider.propose(reading.batch, flip=flip)
         return self.decider.choose(reading.batch, proposal, flip=flip, closest=closest, read=self._reader_of(reading))
 
     def _reader_of(self, reading: Reading) -> Any:

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from whyword.model.targets import Target
 from whyword.players.encoders import DROPOUT, Encoder
-from whyword.players.tensors import Inputs, drop, total
+from whyword.players.tensors import Inputs, drop, text_totals
 
 
 class Head(nn.Module):
@@ -32,8 +32,7 @@ class Head(nn.Module):
 def gated_mean(states: Tensor, gate: Tensor, inputs: Inputs) -> Tensor:
     """The mean of states [words, width] in each text, weighted by the sigmoid of gate [words]."""
     weights = torch.sigmoid(gate)[:, None]
-    texts = inputs["text_sizes"].shape[0]
-    return total(states * weights, inputs["text"], texts) / (total(weights, inputs["text"], texts) + 1e-3)
+    return text_totals(states * weights, inputs) / (text_totals(weights, inputs) + 1e-3)
 
 
 class GatedPredictor(nn.Module):

@@ -25,6 +25,15 @@ def total(values: Tensor, owner: Tensor, groups: int) -> Tensor:
     return sums.scatter_add(0, owner[:, None].expand_as(values), values)
 
 
+def text_totals(values: Tensor, inputs: Inputs) -> Tensor:
+    """`total` by text. ONNX Runtime scatters slowly, so an export takes differences of running sums instead."""
+    sizes = inputs["text_sizes"]
+    if not torch.jit.is_tracing():
+        return total(values, inputs["text"], sizes.shape[0])
+    running = gather(values.double().cumsum(dim=0), sizes.long().cumsum(dim=0) - 1)
+    return (running - torch.cat((running[:1] * 0, running[:-1]))).float()
+
+
 def group_mean(values: Tensor, owner: Tensor, sizes: Tensor, power: float = 1.0) -> Tensor:
     """Give each entry of values [n] or [n, width] its group's sum over its group's size to the `power`."""
     if values.dim() == 1:
