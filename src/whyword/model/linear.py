@@ -88,7 +88,7 @@ class Features:
             centred = (states - self.mean_state).reshape(len(states), LAYERS, width).swapaxes(0, 1)
             sums[:, batch.text[words[0]]] += centred.sum(axis=1)
             if weights.size:
-                np.add.at(by_word, (slice(None), words), centred @ weights.reshape(LAYERS, width, -1))
+                np.add.at(by_word.swapaxes(0, 1), words, (centred @ weights.reshape(LAYERS, width, -1)).swapaxes(0, 1))
         scales = CONTEXT_WEIGHT / (np.linalg.norm(sums, axis=2, keepdims=True) + 1e-6)
         return np.hstack(list(sums * scales)), (by_word * scales[:, batch.text]).sum(axis=0)
 
