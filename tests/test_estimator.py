@@ -106,7 +106,7 @@ TEXTS = [f"text {number}" for number in range(20)]
         ("one text", ["a"], {}, "lone string"),
         (TEXTS, ["a", "b"], {}, "20 texts but 2 labels"),
         ([*TEXTS[1:], None], ["a", "b"] * 10, {}, r"texts\[19\] is None"),
-        (TEXTS, ["a", float("nan")] * 10, {}, r"labels\[1\] is nan"),
+        (TEXTS, ["a", float("inf")] * 10, {}, r"labels\[1\] is inf"),
         (TEXTS, ["a", 1] * 10, {}, "mix strings and numbers"),
         (["a"] * 10 + ["b"] * 10, ["a"] * 10 + ["b"] * 10, {}, "No rows can be held out"),
         ([*TEXTS[1:], "x" * 1_000_001], ["a", "b"] * 10, {}, "the limit is 1,000,000"),

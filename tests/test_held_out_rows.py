@@ -106,7 +106,7 @@ def test_dev_rows_that_training_has_are_not_counted():
 def test_fingerprints_recognise_the_training_rows_and_no_others():
     texts = [f"{text}, ticket 4711 of 3 May" for text in prose(200)]
     data = prepared(texts, [0, 1] * 100)
-    content = data.row_fingerprints().to_bytes()
+    content = Fingerprints.of(data.rows).to_bytes()
     known = Fingerprints.from_bytes(content)
     again = [text.upper().replace(", TICKET 4711 OF 3 MAY", "  ticket #9 of 2024-06-30!") for text in texts]
     assert np.flatnonzero(~known.recognises(again)).tolist() == data.held_out

@@ -18,13 +18,10 @@ from whyword.train.weighing import fit_weights
 
 _QUIET = 0.15  # the networks' weight. With few rows to learn from they are sure of themselves, and often wrong.
 _FIRM_PULL = 40.0
-_SHARE, _SHORT, _FALL = (
-    0.38,
-    50,
-    0.15,
-)  # the safe share up to so many words a text, and the power by which it then falls
-_FIRST_SIZE, _WIDE_SIZE = 0.8, 1.9  # of that share
-_WIDENED, _BAR_IF_AGAINST = 0.2, 0.85  # the share of rows that count as unsure, and the bar of `Widening`
+_SHARE = 0.37  # of the words, the widened rows included
+_SHORT, _FALL = 50, 0.1  # In texts of more words than this, the share falls by this power.
+_FIRST_SIZE, _WIDE_SIZE = 0.65, 1.85  # of that share, which they meet if three rows in ten are widened
+_UNSURE, _HIGHEST_BAR, _BAR_IF_AGAINST = 0.2, 0.7, 0.85  # the share of rows under `Widening`'s bar, and its bars
 _SIZING_WORDS = 50_000
 
 
@@ -66,6 +63,6 @@ class WaryReferee(Referee):
         first, wide = (at(share * size).threshold for size in (_FIRST_SIZE, _WIDE_SIZE))
         decider = replace(decider, selector=replace(selector, keep=round(float(share), 3), threshold=first))
         values = target.values(self._quotes(decider, proposal)[1])
-        bar = float(np.quantile(target.confidence(values, target.decide(values)), _WIDENED))
-        against = max(bar, _BAR_IF_AGAINST) if self.settings.introspect else bar
+        bar = min(float(np.quantile(target.confidence(values, target.decide(values)), _UNSURE)), _HIGHEST_BAR)
+        against = _BAR_IF_AGAINST if self.settings.introspect else bar
         return replace(decider, widening=Widening(first - wide, bar, against))

@@ -24,6 +24,7 @@ _SMALL_CLASS = 10  # In the audit a class with fewer rows counts for less, or a 
 _RELEVANT = {"1", "true", "yes", "duplicate", "similar", "same", "match", "relevant", "positive"}
 _HALF_TRUSTED = 100  # held-out rows of a class, at which their labels count as much as their chances
 _FAVOURS = tuple(step / 10 for step in range(11))
+_UNEVEN = 1.5
 _BALANCING_STEPS = 15
 _FLOOR = 0.01  # Of the largest class's rows, added to every class before it is weighted.
 
@@ -280,6 +281,8 @@ class Classes(Target):
 
         A rare class has few held-out rows, so there the chances stand in for the labels.
         """
+        if max(self.counts) < _UNEVEN * min(self.counts):  # No class is rare.
+            return 0.0
         values = self.values(outputs)
         labels = self.columns(coded)
         trust = labels.sum(axis=0) / (labels.sum(axis=0) + _HALF_TRUSTED)
