@@ -20,6 +20,7 @@ _QUIET = 0.15  # the networks' weight. With few rows to learn from they are sure
 _FIRM_PULL = 40.0
 _SHARE = 0.37  # of the words, the widened rows included
 _SHORT, _FALL = 50, 0.1  # In texts of more words than this, the share falls by this power.
+_IN_WORDS = 0.93  # Single words that are picked are longer than the others.
 _FIRST_SIZE, _WIDE_SIZE = 0.65, 1.85  # of that share, which they meet if three rows in ten are widened
 _UNSURE, _HIGHEST_BAR, _BAR_IF_AGAINST = 0.2, 0.7, 0.85  # the share of rows under `Widening`'s bar, and its bars
 _SIZING_WORDS = 50_000
@@ -58,6 +59,7 @@ class WaryReferee(Referee):
             held = selector.select(proposal.scores, self.dev.batch).sum() / self.dev.batch.real.sum()
             return replace(decider, selector=at(held))
         share, target = _SHARE * min(1, _SHORT / np.mean(self.texts.sizes)) ** _FALL, decider.target
+        share *= _IN_WORDS if selector.unit == "word" else 1
         if not target.scored:
             return replace(decider, selector=at(share))
         first, wide = (at(share * size).threshold for size in (_FIRST_SIZE, _WIDE_SIZE))
