@@ -1,4 +1,4 @@
-"""How time and memory grow with the input: python -m benchmarks.scaling --data FOLDER
+"""How time and memory grow with the input: python -m benchmarks.scaling
 
 Each command runs in its own process, on one thread. Larger inputs are made by recombining mixed's sentences.
 """
@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.data import FOLDER
 from benchmarks.runs import print_table
 from whyword import read_table
 from whyword.io.tables import Table
@@ -61,7 +62,7 @@ def measurements(source: Table, scratch: Path) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--data", type=Path, default=FOLDER)
     mixed = read_table(parser.parse_args().data / "mixed" / "train.jsonl")
     with tempfile.TemporaryDirectory() as folder:
         print_table(["Command", "Rows", "Words a row", "CPU seconds", "Peak MB"], measurements(mixed, Path(folder)))

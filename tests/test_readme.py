@@ -1,6 +1,7 @@
 """The README's examples, run as written on the synthetic sample, and the docs' links."""
 
 import csv
+import json
 import re
 import shlex
 from pathlib import Path
@@ -50,6 +51,21 @@ def test_the_example_of_several_labels():
     assert "host" not in quotes["room"]
     assert "host" in quotes["staff"]
     assert "bed" not in quotes["staff"]
+
+
+def test_the_walk_through(cli, reviews):
+    page = (ROOT / "docs" / "walk-through.md").read_text()
+    rows = [json.dumps({"text": text, "label": label}) for text, label in zip(*reviews[:2], strict=True)]
+    Path("data/cfpb").mkdir(parents=True)
+    for name, part in (("train", rows[:600]), ("test", rows[600:750]), ("dev", rows[750:])):
+        Path(f"data/cfpb/{name}.jsonl").write_text("\n".join(part))
+    train, *others = (shlex.split(line)[1:] for line in re.findall(r"^whyword .*", page, re.MULTILINE))
+    assert [cli(*command)[0] for command in ([*train, "--vectors", "corpus", "--steps", 40], *others)] == [0] * 4
+    with open("decided.csv", encoding="utf-8-sig") as file:
+        assert {"label", "score", "review", "rationale"} <= next(csv.DictReader(file)).keys()
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert names["model"].verify([names["quotes"]]).max() == pytest.approx(names["found"].score)
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)

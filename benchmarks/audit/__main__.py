@@ -10,6 +10,7 @@ from typing import Any
 
 from benchmarks.audit.saboteurs import KINDS, sabotaged
 from benchmarks.audit.sets import OLD_COMMIT, SETS, ProofSet, failed_model, healthy_model, parts_of, sample
+from benchmarks.data import FOLDER
 from benchmarks.sets import Parts
 from whyword import audit
 from whyword.model.trained import Model
@@ -74,7 +75,7 @@ def _share(hits: list[bool]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
+    parser.add_argument("data", type=Path, nargs="?", default=FOLDER, help="the folder that holds the data sets")
     parser.add_argument("--cache", type=Path, required=True, help="where the trained models are kept between runs")
     parser.add_argument("--old", type=Path, help=f"a checkout of commit {OLD_COMMIT}, which trains the failures")
     parser.add_argument("--seeds", type=int, default=3, help="how many models of each set are trained in full")

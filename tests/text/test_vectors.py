@@ -90,3 +90,21 @@ def test_a_byte_level_tokenizer_reads_each_word_from_its_start(reviews, words, t
     RobertaModel(RobertaConfig(vocab_size=700, max_position_embeddings=130, **sizes)).save_pretrained(tmp_path)
     pretrained = Lexicon.fit(words, source=str(tmp_path), corpus=False, seed=0).pretrained
     assert list(pretrained.subwords(["excellent"])) == [[tokenizer.token_to_id("Ġexcellent")]]
+
+
+def test_rare_subwords_are_estimated_well_and_the_users_own_are_read():
+    from whyword import defaults
+    from whyword.text.corpus import unit
+    from whyword.text.distilling import Distiller
+    from whyword.text.downloads import model_folder
+    from whyword.text.pretrained import plain_tokenizer
+
+    folder = model_folder(defaults.VECTORS, instead="")
+    distiller = Distiller(folder, plain_tokenizer(folder / "tokenizer.json"))
+    words = ["the", *map(distiller.tokenizer.id_to_token, range(20_000, 20_200))]
+    own, read = distiller.own_words(words, ([distiller.tokenizer.token_to_id(word)] for word in words))
+    assert "the" not in own
+    assert len(own) > 150
+    estimated = distiller.subwords()[list(map(distiller.tokenizer.token_to_id, own))]
+    likeness = unit(estimated - estimated.mean(axis=0)) @ unit(read - read.mean(axis=0)).T
+    assert np.mean(likeness.argmax(axis=1) == np.arange(len(own))) > 0.9

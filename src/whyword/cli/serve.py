@@ -23,6 +23,7 @@ def serve(
 ) -> None:
     """Answer over HTTP, with a page for trying texts."""
     require("Serving", "fastapi", "uvicorn")
+    from whyword.compiling import compile_loops
     from whyword.deploy.server.app import create_app
     from whyword.deploy.server.listening import check_access, http_server, listen, url_of
     from whyword.saving.folder import load_model
@@ -30,6 +31,7 @@ def serve(
     check_access(host, token)
     loaded, _ = load_model(model, device)
     text = "<e1>Warm</e1> <e2>up</e2>."  # Kernels are compiled at first use, which no client should wait for.
+    compile_loops()
     loaded.explain([text if loaded.reader.task.parts == 1 else (text, text)])
     app = create_app(loaded, token=token, max_texts=max_texts, max_bytes=max_bytes, accuracy=accuracy)
     with listen(host, port) as listener:
