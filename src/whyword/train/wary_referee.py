@@ -23,6 +23,7 @@ _SHORT, _FALL = 50, 0.1  # In texts of more words than this, the share falls by 
 _IN_WORDS = 0.93  # Single words that are picked are longer than the others.
 _FIRST_SIZE, _WIDE_SIZE = 0.65, 1.85  # of that share, which they meet if three rows in ten are widened
 _UNSURE, _HIGHEST_BAR, _BAR_IF_AGAINST = 0.2, 0.7, 0.85  # the share of rows under `Widening`'s bar, and its bars
+_SMALL_PASSAGE = 0.15  # of a text
 _SIZING_WORDS = 50_000
 
 
@@ -36,8 +37,9 @@ class WaryReferee(Referee):
 
     @property
     def _doubt(self) -> float:
-        """A passage that wins by luck costs accuracy, so unless a size asks for one it must have room to spare."""
-        return -1 if self.planner.sizes_itself else 1
+        """Where one clause is much of a text, luck often makes it look like a passage, so it needs room to spare."""
+        short = self.planner.clause_words > _SMALL_PASSAGE * np.mean(self.texts.sizes)
+        return -1.5 if short and self.planner.sizes_itself else super()._doubt
 
     def _weights(self, network: Floats, linear: Floats, target: Target) -> Weights:
         usual = replace(self.prior.weights, network=_QUIET, linear=(1 - _QUIET) * self.prior.weights.linear)
