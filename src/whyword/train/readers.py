@@ -12,7 +12,7 @@ from whyword.model.batch import Batch
 from whyword.model.linear import Features, LinearReader
 from whyword.model.targets import Target
 from whyword.train.cross_validation import PENALTY, CrossValidation, Trial, Way, likenesses
-from whyword.train.ridge import choose_features, fit_ridge, with_context
+from whyword.train.ridge import choose_features, fit_ridge, sharpened, with_context
 
 log = logging.getLogger("whyword")
 
@@ -90,4 +90,6 @@ def choose_reader(
 
 
 def _ridge(features: Features, batch: Batch, columns: Floats, weights: Floats, target: Target) -> LinearReader:
+    """Cross-validation goes without sharpened features, which would give the labels away."""
+    features = sharpened(features, batch, target.indicators(target.from_columns(columns)))
     return fit_ridge(features, features.by_row(batch), columns, weights[:, None], target, penalty=PENALTY, refits=0)

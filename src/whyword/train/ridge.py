@@ -24,7 +24,7 @@ _LEAST_LEANING = 0.2
 
 def fit_linear_reader(train: Examples, target: Target, lessons: Examples | None = None) -> LinearReader:
     """The features come from `train`. `lessons` are what it learns from, where that is more than those rows."""
-    features = _sharpened(choose_features(train.batch, target.width), train.batch, target.indicators(train.coded))
+    features = sharpened(choose_features(train.batch, target.width), train.batch, target.indicators(train.coded))
     features = features if train.batch.context is None else with_context(features, train.batch)
     lessons = lessons or train
     columns, weights = target.columns(lessons.coded), target.column_weights(lessons.coded, lessons.weights)
@@ -82,7 +82,7 @@ def choose_features(batch: Batch, outputs: int) -> Features:
     return Features(buckets.astype(np.int32), np.append(np.float32(0), rarity(counts[buckets])), centre.astype("f4"))
 
 
-def _sharpened(features: Features, batch: Batch, indicators: Floats) -> Features:
+def sharpened(features: Features, batch: Batch, indicators: Floats) -> Features:
     """Give more weight to features that go with some kind of row, after Wang and Manning (2012).
 
     `indicators` [rows, kinds] say which kinds each row is of.
