@@ -1,19 +1,16 @@
 """What the classifier and the regressor share: their settings, training, explaining and saving."""
 
-import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from whyword import defaults
 from whyword.arrays import Floats
-from whyword.errors import InputError
-from whyword.extras import require
 from whyword.model import checks
 from whyword.model.next_rows import next_rows
 from whyword.model.review import Review
@@ -22,12 +19,9 @@ from whyword.model.trained import Model
 from whyword.progress import Reporter
 from whyword.results import Explanations
 from whyword.saving.folder import save_model
-from whyword.settings import Settings
 
 if TYPE_CHECKING:
-    from whyword.train.dataset import Dataset
-
-log = logging.getLogger("whyword")
+    from whyword.learning import Learned
 
 
 class TrainingInterrupted(KeyboardInterrupt):
@@ -161,53 +155,17 @@ class RationaleEstimator(BaseEstimator):
         self._fit(X, y, teacher=teacher, progress=progress, checkpoint=checkpoint, **options)
         return self
 
-    def _fit(
-        self,
-        texts: Any,
-        labels: Any,
-        *,
-        teacher: Any = None,
-        progress: Reporter | None,
-        checkpoint: str | Path | None,
-        **options: Any,
-    ) -> tuple["Dataset", Model]:
-        """Gives the divided rows, and the model that the held-out figures are of. The estimator keeps neither."""
-        from whyword.train.dataset import prepare  # A loaded model never imports the trainer.
+    def _fit(self, texts: Any, labels: Any, **options: Any) -> "Learned":
+        """What it gives holds the texts, so the estimator does not keep it."""
+        from whyword.learning import learn  # A loaded model never imports the trainer.
 
         given = self.get_params()
-        settings = Settings.resolve(**{name: given[name] for name in Settings.model_fields})
-        try:
-            seed = int(check_random_state(self.random_state).randint(2**31))
-        except ValueError as error:
-            raise InputError(f"The seed (random_state) is not usable: {error}.") from None
-        options |= {"settings": settings, "kind": self._kind, "seed": seed}
-        if teacher is not None:
-            from whyword.train.taught import prepare_taught
-
-            teacher = self._teacher(teacher)
-            data = prepare_taught(texts, teacher, labelled=labels is not None, progress=progress, **options)
-        elif labels is None:
-            raise InputError("fit needs labels, as in fit(texts, labels), or a model to learn from, with teacher=.")
-        else:
-            data = prepare(texts, labels, **options)
-        for notice in data.notices:
-            log.warning(notice)
-
-        require("Training", "torch")
-        from whyword.train.fitting import fit_model
-
-        self.model_, judged = fit_model(
-            data, settings, teacher=teacher, seed=seed, device=self.device, progress=progress, checkpoint=checkpoint
-        )
-        self.held_out_rows_, self.dev_rows_ = data.held_out, data.counted_dev
-        self.fitted_params_ = given
+        learned = learn(given, self._kind, texts, labels, **options)
+        self.model_, self.fitted_params_ = learned.model, given
+        self.held_out_rows_, self.dev_rows_ = learned.data.held_out, learned.data.counted_dev
         if self.held_out_["interrupted"]:
             raise TrainingInterrupted
-        if teacher is not None:
-            from whyword.judge.fidelity import fidelity
-
-            self.held_out_.update(fidelity(judged, teacher, data.dev_rows, data.dev_labels, progress))
-        return data, judged
+        return learned
 
     @overload
     def explain(
@@ -308,8 +266,10 @@ class RationaleEstimator(BaseEstimator):
             The figures of `whyword evaluate --json`, which docs/metrics.md describes.
         """
         from whyword.judge.evaluation import evaluate
+        from whyword.teaching.sources import teacher_of
 
-        teacher = None if teacher is None else self._teacher(teacher)
+        if teacher is not None:
+            teacher = teacher_of(teacher, regression=not self._kind.scored, device=self.device)
         options = {"rationales": rationales, "groups": groups, "aopc": aopc, "full": full, "accuracy": accuracy}
         return evaluate(self._model(), texts, labels, teacher=teacher, **options)
 
@@ -340,11 +300,6 @@ class RationaleEstimator(BaseEstimator):
     def history_(self) -> list[dict[str, Any]]:
         """The held-out figures after each round of training, with the mean of each training loss under `losses`."""
         return self._model().history
-
-    def _teacher(self, given: Any) -> Any:
-        from whyword.teaching.sources import teacher_of
-
-        return teacher_of(given, regression=not self._kind.scored, device=self.device)
 
     def _values(self, texts: Any) -> Floats:
         return self._model().values(checks.as_rows(texts))

@@ -45,13 +45,13 @@ def train_and_save(
     try:
         with training_progress() as progress:
             try:
-                rows, judged = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
+                rows, _, judged = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
             except ForeignCheckpoint:
                 if resume or launched().size > 1:  # The other workers are already past the start.
                     raise
                 say("Starting afresh: the unfinished run for this folder had other data, vectors, settings or release.")
                 checkpoint.unlink()
-                rows, judged = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
+                rows, _, judged = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
     except TrainingInterrupted:
         with _without_interrupts():
             partial = _place_for_partial(out)

@@ -9,12 +9,14 @@ import numpy as np
 
 from whyword.arrays import Array, Floats, Ints, bounds_of, owners, ranges
 from whyword.compiling import compiled
+from whyword.progress import Progress, Reporter
 from whyword.text.pieces import WINDOW, WordPieces
 from whyword.text.words import SENTENCE
 
 LAYERS = 2  # of the encoder, whose states stand side by side
 _CELLS = 1024  # subwords that the encoder is given at once
 _STEP = 4  # Windows are padded to a multiple of this, as a CPU compiles a kernel for every new shape.
+_WORTH_REPORTING = 500  # windows
 _REMEMBERED = 700_000  # subwords, which take the default encoder 1 GB
 
 
@@ -31,6 +33,7 @@ class Context:
 
     encoder: WindowReader
     memory: dict[bytes, Array] | None = None  # In training: the states of each window that has been read.
+    progress: Reporter | None = None
 
     def states(self, pieces: WordPieces, ids: Ints, breaks: Ints, bounds: Ints) -> Iterator[tuple[Ints, Array]]:
         """For each window, in no order: [subwords] the word that each belongs to, and [subwords, width] its state.
@@ -70,6 +73,8 @@ class Context:
             for key, window, states in zip(keys[own], framed[own], read, strict=True):
                 yield key, states[first : len(window) - len(pieces.closing)]
             start = own.stop
+            if self.progress is not None and len(keys) >= _WORTH_REPORTING:
+                self.progress(Progress("reading in context", min(start, len(keys)), len(keys)))
 
 
 @compiled

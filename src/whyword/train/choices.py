@@ -31,7 +31,7 @@ def _reading(held_out: Mapping[str, Any], settings: Settings, measure: str) -> s
         figures = f" (cross-validated {measure}: {tried['frozen']:.0%} with it, {tried['builtin']:.0%} without)"
     if settings.encoder == "frozen":
         return (
-            f"The frozen encoder {name} reads every text and its quotes{figures}. That makes answers some hundred "
+            f"The frozen encoder {name} reads every text and its quotes{figures}. That makes answers about a hundred "
             "times slower, at about a thousand words a second on one core. For fast ones, set encoder to builtin."
         )
     if held_out["reading"].endswith("frozen"):

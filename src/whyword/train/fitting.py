@@ -81,7 +81,9 @@ def fit_model(
         )
         reader, frozen = Reader(data.task, lexicon, tokenizer), _frozen(data, settings, words, lexicon, where)
         if frozen is not None:
-            reader = replace(reader, tokenizer=frozen.tokenizer, context=Context(frozen.encoder.for_training(), {}))
+            reader = replace(
+                reader, tokenizer=frozen.tokenizer, context=Context(frozen.encoder.for_training(), {}, progress)
+            )
         lessons = labelled_lessons(data, reader, None if data.unlabelled else words)
         target = lessons.target
         players = build_players(settings, reader, target, transformer).to(where)

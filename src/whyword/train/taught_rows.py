@@ -1,0 +1,53 @@
+"""The caller's rows, with a teacher's answers in place of labels."""
+
+from dataclasses import replace
+from typing import Any
+
+from whyword.errors import InputError
+from whyword.model import checks
+from whyword.model.targets import Chances
+from whyword.progress import Reporter
+from whyword.settings import Settings
+from whyword.tasks import task_of
+from whyword.teaching.teacher import Teacher
+from whyword.train.dataset import Dataset, prepare, soft
+
+
+def prepare_taught(
+    texts: Any,
+    teacher: Teacher,
+    *,
+    labelled: bool,
+    settings: Settings,
+    progress: Reporter | None,
+    dev: Any = None,
+    unlabelled: Any = None,
+    **options: Any,
+) -> Dataset:
+    """`dev` are texts, with or without labels. The other options are `prepare`'s."""
+    if unlabelled is not None:
+        raise InputError("A teacher labels every row, so give the unlabelled texts among the others.")
+    rows = checks.as_rows(texts)
+    task = task_of(rows)
+    task.check(rows)
+    if dev is not None:
+        dev = checks.as_rows(dev[0] if isinstance(dev, tuple) and not isinstance(dev[0], str) else dev)
+        task.check(dev)
+    notices = ["The teacher's answers are learned, so the labels are not used."] * labelled
+    notices += filter(None, [teacher.too_long(rows)] if rows else [])
+    answers = teacher.ask(rows, "asking the teacher", progress)
+    if len(set(answers.labels)) == 1:
+        raise InputError(
+            f"The teacher answers {answers.labels[0]!r:.40} for every text, so there is nothing to learn. "
+            "Add texts of its other classes."
+        )
+    if settings.class_weight == "auto":  # The teacher has weighed its classes already.
+        settings = settings.model_copy(update={"class_weight": None})
+    dev = dev and (dev, teacher.ask(dev, "asking the teacher", progress).labels)
+    options["exact_labels"] = True
+    data = prepare(rows, answers.labels, dev=dev, settings=settings, classes=answers.classes, **options)
+    data = replace(data, notices=notices + data.notices)
+    if not soft(answers.classes, settings):
+        return data
+    chances = answers.chances[data.trained]
+    return replace(data, target=Chances.of(answers.classes, chances), chances=chances)
