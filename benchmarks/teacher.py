@@ -59,7 +59,7 @@ def side_by_side(name: str, rows: int, data: Path, folder: Path) -> Result:
     teacher, test = teacher_for(name, parts.train), parts.test
     texts = [test.texts[row] for row in np.random.default_rng(0).permutation(len(test))[:rows]]
     model, whole = load(folder / f"{name}-taught-0"), teacher.ask(texts)
-    model.explain(texts[:1])
+    model.explain(parts.train.texts[:100])  # Compiling is off the clock.
 
     def timed(explain: Callable[[], list[Spans]]) -> tuple[list[Spans], Result]:
         started = time.process_time()

@@ -163,7 +163,7 @@ def test_only_peoples_final_word_counts(export):
     ]
     table = read_table(export(tasks))
     assert (table.labels, table.rationales) == (["late", "truth"], [[(5, 10)]] * 2)
-    assert any("Left out 2 rows" in notice for notice in table.notices)
+    assert any("Set aside 2 rows" in notice for notice in table.notices)
 
 
 def test_a_project_with_its_own_names_is_read(export):
