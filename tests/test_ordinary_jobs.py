@@ -93,7 +93,7 @@ def test_training_says_what_it_chose_and_when_the_vectors_do_not_fit(caplog):
     words = [spelled(rng, 8) for _ in range(20)]
     texts = [" ".join(rng.choices(words, k=6)) for _ in range(40)]
     with caplog.at_level(logging.INFO, "whyword"):
-        RationaleClassifier(steps=8, hidden=16).fit(texts, [0, 1] * 20)
+        RationaleClassifier(encoder="builtin", steps=8, hidden=16).fit(texts, [0, 1] * 20)
     assert "The English word vectors know only 0%" in caplog.text
     assert "keep=auto chose" in caplog.text
 
@@ -137,7 +137,7 @@ def test_no_name_number_or_path_can_be_read_in_the_folder(reviews, tiny, tmp_pat
     loaded = load(tmp_path / "model")
     assert not any(map(loaded.model_.reader.lexicon.knows, ["4929", "1833", "0770090123"]))
     numbers = loaded.model_.reader.rows(["card 4929", "card 1057"]).batch
-    ours, other = loaded.model_.decider.linear.features.design(numbers).grams.toarray()[[1, 2]]
+    ours, other = loaded.model_.decider.linear.features.design(numbers).grams.matrix().toarray()[[1, 2]]
     assert ours.any()
     assert ours.tolist() == other.tolist()
 

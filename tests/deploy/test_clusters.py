@@ -48,12 +48,13 @@ import json, os, pathlib
 from whyword.cli import main
 from whyword.estimator import RationaleEstimator
 
-def fit(self, texts, *arguments, fit=RationaleEstimator.fit, **options):
-    fit(self, texts, *arguments, **options)
+def fit(self, texts, *arguments, fit=RationaleEstimator._fit, **options):
+    learned = fit(self, texts, *arguments, **options)
     ended = [self.model_.decider.selector.threshold, self.held_out_, self.history_, self.predict_proba(texts).tolist()]
     pathlib.Path(f"rank{os.environ['RANK']}.json").write_text(json.dumps(ended))
+    return learned
 
-RationaleEstimator.fit = fit
+RationaleEstimator._fit = fit
 main()
 """
 

@@ -74,9 +74,9 @@ class Lexicon:
         words, types = len(tokens.bounds) - 1, max(len(tokens.types), 1)
         pairs, times = np.unique(owners(sizes_of(tokens.bounds)) * types + tokens.ids, return_counts=True)
         word, token = np.divmod(pairs, types)
-        weights = weights[token] * times  # "!!!!" is then no longer than "!"
-        weights *= _LENGTH / np.sqrt(np.bincount(word, weights**2)[word])
-        bags = Bags(weights.astype(np.float32), token, bounds_of(np.bincount(word, minlength=words)), len(tokens.types))
+        weights = weights[token] * times.astype(np.float32)  # "!!!!" is then no longer than "!"
+        weights *= (_LENGTH / np.sqrt(np.bincount(word, weights**2)[word])).astype(np.float32)
+        bags = Bags(weights, token, bounds_of(np.bincount(word, minlength=words)), len(tokens.types))
         halves = [self.pretrained.vectors(tokens.types, tokens.hashes)] if self.pretrained else []
         if self.ngrams.size:
             halves.append(self._corpus_half(tokens))

@@ -139,6 +139,8 @@ def _frozen(data: Dataset, settings: Settings, words: Words, lexicon: Lexicon, d
             "learns from your texts: their own vectors, and n-grams. "
             f"For more, try --vectors {defaults.MULTILINGUAL_VECTORS}."
         )
+    elif known < _FITTING:
+        log.warning(f"The English word vectors know only {known:.0%} of the words, so a multilingual encoder is tried.")
     return frozen
 
 
