@@ -21,6 +21,12 @@ class FrozenEncoder(nn.Module):
         """A faster copy, where the device has one. Its rounding varies with the batch, so it never gives answers."""
         return copy.deepcopy(self).to(torch.bfloat16) if has_bfloat16(self.network.device) else self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """From its settings and weights, as transformers puts hooks on a network that cannot be pickled."""
+        from whyword.text.networks import transformer_config
+
+        return rebuilt, (transformer_config(self.network), self.network.state_dict(), self.network.device)
+
     def forward(self, subwords: Tensor, attended: Tensor) -> Tensor:
         """The last layer, which its makers tuned for a text's topic, and an earlier one that keeps more of its form."""
         read = self.network(input_ids=subwords, attention_mask=attended, output_hidden_states=True)
@@ -30,3 +36,12 @@ class FrozenEncoder(nn.Module):
     def read(self, subwords: Ints, attended: Ints) -> Floats:
         with torch.inference_mode():
             return self(*(torch.from_numpy(own).to(self.network.device) for own in (subwords, attended))).cpu().numpy()
+
+
+def rebuilt(config: dict[str, Any], weights: dict[str, Tensor], device: torch.device) -> FrozenEncoder:
+    from whyword.text.networks import blank_transformer
+
+    with torch.random.fork_rng(devices=[]):
+        network = blank_transformer(config)
+    network.load_state_dict(weights)
+    return FrozenEncoder(network).to(device)

@@ -13,7 +13,7 @@ from whyword.model.targets import Target
 from whyword.players.base import Players
 from whyword.players.building import build_players
 from whyword.players.devices import torch_device
-from whyword.players.frozen import FrozenEncoder
+from whyword.players.frozen import FrozenEncoder, rebuilt
 from whyword.settings import Settings
 
 _FROZEN, _FROZEN_CONFIG = "frozen.safetensors", "frozen.config.json"
@@ -32,12 +32,7 @@ def frozen_parts(encoder: WindowReader) -> dict[str, bytes]:
 
 
 def load_frozen(parts: Mapping[str, bytes], device: str) -> FrozenEncoder:
-    from whyword.text.networks import blank_transformer
-
-    with torch.random.fork_rng(devices=[]):
-        network = blank_transformer(json.loads(parts[_FROZEN_CONFIG]))
-    network.load_state_dict(safetensors.torch.load(parts[_FROZEN]))
-    return FrozenEncoder(network).to(torch_device(device))
+    return rebuilt(json.loads(parts[_FROZEN_CONFIG]), safetensors.torch.load(parts[_FROZEN]), torch_device(device))
 
 
 def weight_parts(players: Engine) -> dict[str, bytes]:
