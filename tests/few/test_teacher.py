@@ -109,6 +109,7 @@ def test_a_class_that_the_teacher_never_decides_keeps_its_column(reviews, tiny):
 
     model = RationaleClassifier(**tiny).fit(reviews[0][:100], teacher=teacher, dev=reviews[0][100:150])
     assert (model.classes_.tolist(), model.held_out_rows_) == (["ask", "avoid", "eat"], [])
+    assert model.held_out_["held_out_rows"] == 49  # One dev row nearly copies a training row.
 
 
 def test_a_regressor_learns_from_a_regressor(reviews, unseen, tiny):
@@ -173,3 +174,32 @@ def test_train_and_evaluate_from_a_table_of_probabilities(cli, reviews, tmp_path
     assert json.loads(cli("evaluate", model, table, "--teacher", table, *named, "--json")[1])["teacher_agreement"] > 0.9
     assert cli("explain", model, table, "--out", tmp_path / "report.html")[0] == 0
     assert "stand-in" in (tmp_path / "report.html").read_text()
+
+
+def test_the_authors_game_learns_from_a_teacher_too(reviews, tiny):
+    """Its predictor also learns the classifier's decisions, which are classes and not probabilities."""
+    model = RationaleClassifier(preset="paper", reward="authors", **tiny).fit(reviews[0][:80], teacher=on_food)
+    assert model.history_[-1]["stage"] == "game"
+    assert 0 < model.history_[-1]["losses"]["predictor"] < 2
+
+
+def test_a_table_of_numbers_is_read_as_regression_labels_are(tmp_path):
+    table, texts = tmp_path / "prices.csv", ["a small flat", "a large house"]
+    table.write_text("text;price\na small flat;950\na large house;1,200\n")
+    with pytest.raises(InputError, match="decimals or thousands"):
+        asked(table, texts, regression=True)
+    table.write_text("text;price\na small flat;950,5\na large house;1,200\n")
+    assert asked(table, texts, regression=True).labels == [950.5, 1.2]
+
+
+def test_the_decimal_option_reaches_a_teachers_own_table(cli, reviews, tmp_path):
+    texts = list(dict.fromkeys(reviews[0]))[:60]
+    pd.DataFrame({"text": texts}).to_csv(tmp_path / "rows.csv", index=False)
+    pd.DataFrame({"text": texts, "price": [f"1,{200 + row}" for row in range(60)]}).to_csv(
+        tmp_path / "prices.csv", index=False
+    )
+    train = "train", tmp_path / "rows.csv", "--teacher", tmp_path / "prices.csv", "--out", tmp_path / "model"
+    options = "--regression", "--vectors", "corpus", "--steps", 4
+    assert "--decimal" in cli(*train, *options)[2]
+    assert cli(*train, *options, "--decimal", ".")[0] == 0
+    assert 1200 < load(tmp_path / "model").predict(texts).mean() < 1260

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -158,8 +159,8 @@ def test_from_a_partly_labelled_table_to_the_next_rows_and_back(cli, tmp_path):
     assert picked == [45 + row for row in load(model).next_rows(texts[45:], 10)]
     for name, *how in (["a.csv"], ["a.html"], ["a.json", "--as", "label-studio"], ["a.jsonl", "--as", "prodigy"]):
         assert cli("explain", model, table, "--next", 10, "--out", tmp_path / name, *how)[0] == 0
-        written = (tmp_path / name).read_text()
-        assert {row for row in range(200) if any(word in written for word in [texts[row]])} <= set(picked)
+        written = re.sub("</?(mark|span)>", "", (tmp_path / name).read_text())
+        assert {row for row in range(200) if texts[row] in written} == set(picked)
     frame = pd.read_csv(tmp_path / "a.csv").assign(true_label=[f"c{labels[row]}" for row in picked])
     frame.to_csv(tmp_path / "done.csv", index=False)
     assert read_table(tmp_path / "done.csv").labels == [f"c{labels[row]}" for row in picked]

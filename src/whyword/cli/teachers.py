@@ -25,7 +25,7 @@ Columns = Annotated[
 def open_teacher(
     name: str | None, columns: list[str] | None, data: str, reading: Reading, *, regression: bool, device: str
 ) -> "Teacher | None":
-    """Where DATA is the teacher's table too, it is read with the same options."""
+    """Where DATA is the teacher's table too, it is read with the same options. --decimal holds for any table."""
     if columns and not (name and Path(name).expanduser().is_file()):
         raise InputError("--teacher-column names a column of a table, so give that table's file as --teacher.")
     if name is None:
@@ -34,6 +34,6 @@ def open_teacher(
 
     if not Path(name).expanduser().is_file():
         require("A Hugging Face teacher", "torch")
-    shared: Any = reading if Path(name).resolve() == Path(data).resolve() else {}
+    shared: Any = reading if Path(name).resolve() == Path(data).resolve() else {"decimal": reading.get("decimal")}
     options = {key: value for key, value in shared.items() if key != "regression"}
     return named_teacher(name, regression=regression, device=device, columns=columns or (), **options)

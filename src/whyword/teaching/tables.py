@@ -4,22 +4,31 @@ import json
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from whyword.errors import InputError
 from whyword.io.tables import Record, read_table
 from whyword.io.tables.names import listed, plain_name
+from whyword.io.tables.numbers import parse_targets
 from whyword.teaching.teacher import Teacher
 
 _BY_CLASS = "probabilities"  # one column with a JSON object in each cell, as `explain --scores` writes it
 
 
-def table_teacher(path: Path, *, regression: bool, columns: Sequence[str] = (), **reading: Any) -> Teacher:
+def table_teacher(
+    path: Path, *, regression: bool, columns: Sequence[str] = (), decimal: str | None = None, **reading: Any
+) -> Teacher:
     """Its rows are matched to the user's by their texts, so their order does not matter."""
     records = [own for own in read_table(path, **reading, labelled=False).records if all(map(str.strip, own.parts))]
     names = _named(path, records, columns) if columns else _found(path, records, regression)
-    known = {_key(record.text): _answer(record, names) for record in records}
+    if regression and len(names) == 1:
+        labelled = [replace(record, label=record.columns.get(names[0])) for record in records]
+        answers = parse_targets(labelled, [], decimal)
+    else:
+        answers = [_answer(record, names) for record in records]
+    known = {_key(record.text): own for record, own in zip(records, answers, strict=True)}
 
     def answer(rows: list[Any]) -> list[Any]:
         if missing := [row for row in rows if _key(row) not in known]:

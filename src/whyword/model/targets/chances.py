@@ -43,7 +43,9 @@ class Chances(Classes):
         return (self.contrasts(np.log(chances + _FLOOR).T).T / self.lead).astype(np.float32)
 
     def losses(self, outputs: "Tensor", coded: "Tensor") -> "Tensor":
-        """Cross-entropy."""
+        """Cross-entropy. `coded` may also be [rows] classes, as `decide` gives them."""
+        if coded.dim() == 1:
+            return super().losses(outputs, coded)
         return -((_USUAL_LEAD * coded).softmax(dim=1) * outputs.log_softmax(dim=1)).sum(dim=1)
 
     def bounded_losses(self, outputs: "Tensor", coded: "Tensor", *, hard: bool) -> "Tensor":
