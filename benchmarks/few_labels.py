@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.runs import Result, arguments, mean, print_table, recorded, spread
+from benchmarks.runs import Result, mean, print_table, recorded, run_table, spread
 from benchmarks.scoring import score
 from benchmarks.sets import read_set
 from whyword import RationaleClassifier
@@ -93,8 +93,4 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    parser = arguments(__doc__, seeds=3)
-    parser.add_argument("table", choices=TABLES, nargs="?", default="labels")
-    parser.add_argument("--sets", nargs="+")
-    chosen = parser.parse_args()
-    TABLES[chosen.table](chosen)
+    run_table(__doc__, TABLES)

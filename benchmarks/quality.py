@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from benchmarks.peers.running import results
-from benchmarks.runs import Result, arguments, mean, print_table, seeded, spread
+from benchmarks.runs import Result, mean, print_table, run_table, seeded, spread
 from benchmarks.sets import JOBS, KEEP, SEVERAL, reference_settings
 
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -121,8 +121,4 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    parser = arguments(__doc__, seeds=3)
-    parser.add_argument("table", choices=TABLES, nargs="?", default="jobs")
-    parser.add_argument("--sets", nargs="+")
-    chosen = parser.parse_args()
-    TABLES[chosen.table](chosen)
+    run_table(__doc__, TABLES)

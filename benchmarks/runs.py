@@ -8,7 +8,7 @@ import resource
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -49,6 +49,15 @@ def arguments(description: str | None, *, seeds: int) -> argparse.ArgumentParser
     )
     parser.add_argument("--models", type=Path, help="save the models under this folder")
     return parser
+
+
+def run_table(description: str | None, tables: Mapping[str, Callable[[argparse.Namespace], None]]) -> None:
+    """Print the table that the command line names, or else the first."""
+    parser = arguments(description, seeds=3)
+    parser.add_argument("table", choices=tables, nargs="?", default=next(iter(tables)))
+    parser.add_argument("--sets", nargs="+")
+    options = parser.parse_args()
+    tables[options.table](options)
 
 
 def measure(runs: Iterable[Run], options: argparse.Namespace) -> list[Result]:

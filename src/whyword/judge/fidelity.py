@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from whyword.io.tables.labels import label_key
 from whyword.model.trained import Model
 from whyword.progress import Reporter
 from whyword.teaching.teacher import Teacher
@@ -37,7 +36,6 @@ def fidelity(
     if not (teacher.can_be_asked and len(asked)):
         return figures | {"teacher_keeps": None, "teacher_loses": None}
     again = teacher.ask([side[row] for side in (quotes, rests) for row in asked], "checking with the teacher", progress)
-    spelled = dict(zip(map(label_key, target.choices or ()), target.choices or (), strict=True))
-    labels = [label if label in spelled.values() else spelled.get(label_key(label), label) for label in again.labels]
+    labels = target.truths(again.labels)
     kept, left = labels[: len(asked)], labels[len(asked) :]
     return figures | {"teacher_keeps": same(kept, asked), "teacher_loses": 1 - same(left, asked)}

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from whyword.arrays import Array, Floats, Ints, bounds_of, owners, ranges
+from whyword.arrays import Array, Floats, Ints, bounds_of, owners
 from whyword.compiling import compiled
 from whyword.progress import Progress, Reporter
 from whyword.text.pieces import WINDOW, WordPieces
@@ -40,9 +40,8 @@ class Context:
 
         The arguments are a `Batch`'s.
         """
-        sizes = np.diff(pieces.bounds)[ids]
-        subwords, word = pieces.ids[ranges(pieces.bounds[ids], sizes)], owners(sizes)
-        ends = bounds_of(sizes)
+        subwords, sizes = pieces.of(ids)
+        word, ends = owners(sizes), bounds_of(sizes)
         room = WINDOW + 2 - len(pieces.opening) - len(pieces.closing)
         cuts = _window_bounds(ends[1:][breaks >= SENTENCE], ends[bounds], room)
         unread: dict[bytes, list[Ints]] = {}

@@ -113,8 +113,7 @@ def _windows(batch: Batch, sentences: Ints) -> Arrays:
     """One framed window of subwords per sentence, longest first. A sentence that does not fit takes several."""
     pieces = batch.subwords
     assert pieces is not None
-    word_sizes = sizes_of(pieces.bounds)[batch.ids]
-    subwords = pieces.ids[ranges(pieces.bounds[batch.ids], word_sizes)]
+    subwords, word_sizes = pieces.of(batch.ids)
     sizes = _split_evenly(np.diff(bounds_of(word_sizes)[bounds_of(sentences)]), WINDOW)
     line = np.argsort(np.argsort(-sizes, kind="stable"))
     opening, closing = len(pieces.opening), len(pieces.closing)

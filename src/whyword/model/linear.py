@@ -48,6 +48,14 @@ class Design(NamedTuple):
         slots.sum_duplicates()
         return self._replace(slots=slots, pairs=self.pairs.matrix(), grams=self.grams.matrix())
 
+    def line_grams(self) -> Any:
+        """[lines, features] multiplied out, after `as_matrices`."""
+        return self.slots[:, : self.grams.shape[0]] @ self.grams + self.pairs
+
+    def line_vectors(self) -> Floats:
+        """[lines, width] multiplied out, after `as_matrices`."""
+        return self.slots[:, self.grams.shape[0] :] @ self.vectors
+
     def outputs(self, weights: Floats, vector_weights: Floats) -> Floats:
         outputs = self.slots @ self.by_slot(weights, vector_weights) + self.pairs @ weights
         return outputs + self.context @ vector_weights[self.vectors.shape[1] :] if self.context.size else outputs

@@ -65,7 +65,7 @@ def _judged(model: Model, batch: Batch) -> tuple[Floats, Floats]:
     if decider.linear is None:
         return doubt, np.add.reduceat(batch.vectors[batch.ids], batch.bounds[: -1 : batch.parts])
     design = decider.linear.features.design(batch).summed(batch.bounds[:: batch.parts]).as_matrices()
-    return doubt, design.slots[:, design.grams.shape[0] :] @ design.vectors
+    return doubt, design.line_vectors()
 
 
 def _spread(places: Floats, count: int) -> list[int]:

@@ -7,7 +7,6 @@ from whyword.model.reader import Reader
 from whyword.model.targets import Target
 from whyword.players.base import Players, Shape
 from whyword.players.presence import PresencePlayers
-from whyword.players.separate import SeparatePlayers
 from whyword.players.shared import SharedPlayers
 from whyword.settings import Settings
 
@@ -21,5 +20,7 @@ def build_players(settings: Settings, reader: Reader, target: Target, network: A
         kind = transformer.PretrainedPresencePlayers if target.by_presence else transformer.PretrainedPlayers
         return kind(settings, shape, transformer.TransformerEncoder(network, relation=shape.relation))
     if architecture_of(settings.encoder).name == "paper":
+        from whyword.players.separate import SeparatePlayers  # Its cells import Numba.
+
         return SeparatePlayers(settings, shape)
     return (PresencePlayers if target.by_presence else SharedPlayers)(settings, shape)

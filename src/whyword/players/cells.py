@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from whyword.arrays import Array, Floats
-from whyword.compiling import compiled
+from whyword.compiling import always_compiled
 
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 _SATURATED = np.float32(4.97)
@@ -50,7 +50,7 @@ def _narrow_all(numbers: Floats, halves: Array) -> None:
         halves[at] = _narrow(numbers[at])
 
 
-@compiled
+@always_compiled
 def lstm_onward(driven: Array, fed: Array, gates: Floats, before: Floats, after: Floats, hidden: Array) -> None:
     width = before.shape[1]
     for text in range(len(gates)):
@@ -67,7 +67,7 @@ def lstm_onward(driven: Array, fed: Array, gates: Floats, before: Floats, after:
             hidden[text, at] = _narrow(show[at] * _tanh(after[text, at]))
 
 
-@compiled
+@always_compiled
 def lstm_back(
     from_above: Floats,
     from_later: Array,
@@ -97,7 +97,7 @@ def lstm_back(
         _narrow_all(to_gates.ravel(), to_driven[text])
 
 
-@compiled
+@always_compiled
 def gru_onward(driven: Array, fed: Array, gates: Floats, before: Floats, after: Floats, hidden: Array) -> None:
     width = before.shape[1]
     for text in range(len(gates)):
@@ -113,7 +113,7 @@ def gru_onward(driven: Array, fed: Array, gates: Floats, before: Floats, after: 
         _narrow_all(after[text], hidden[text])
 
 
-@compiled
+@always_compiled
 def gru_back(
     from_above: Floats,
     from_later: Array,

@@ -19,7 +19,9 @@ class FrozenEncoder(nn.Module):
 
     def for_training(self) -> "FrozenEncoder":
         """A faster copy, where the device has one. Its rounding varies with the batch, so it never gives answers."""
-        return copy.deepcopy(self).to(torch.bfloat16) if has_bfloat16(self.network.device) else self
+        if not has_bfloat16(self.network.device):
+            return self
+        return FrozenEncoder(copy.deepcopy(self.network)).to(torch.bfloat16)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """From its settings and weights, as transformers puts hooks on a network that cannot be pickled."""

@@ -20,9 +20,6 @@ class Answers(NamedTuple):
     classes: list[Any]  # sorted. Empty where it gave no probabilities.
     chances: Floats  # [rows, classes]
 
-    def take(self, rows: Sequence[int]) -> "Answers":
-        return Answers([self.labels[row] for row in rows], self.classes, self.chances[list(rows)])
-
     def over(self, classes: list[Any]) -> Floats:
         """[rows, classes] the chances of these classes. A teacher may name only those that it finds likely."""
         columns = dict(zip(self.classes, self.chances.T, strict=True))

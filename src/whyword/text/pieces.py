@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from tokenizers import Tokenizer
 
-from whyword.arrays import Ints, bounds_of
+from whyword.arrays import Ints, bounds_of, ranges, sizes_of
 from whyword.text.tokens import bare
 
 WINDOW = 126  # Subwords that a Hugging Face encoder reads at once, besides its frame.
@@ -17,6 +17,11 @@ class WordPieces:
     bounds: Ints  # [words + 1]
     opening: list[int]  # the ids that frame a window, such as [CLS] and [SEP]
     closing: list[int]
+
+    def of(self, words: Ints) -> tuple[Ints, Ints]:
+        """These words' subword ids end to end, and [words] how many each has."""
+        sizes = sizes_of(self.bounds)[words]
+        return self.ids[ranges(self.bounds[words], sizes)], sizes
 
 
 def word_pieces(tokenizer: Tokenizer, words: list[str]) -> WordPieces:

@@ -33,9 +33,7 @@ class Trial(NamedTuple):
 def likenesses(design: Design) -> Floats:
     """[rows, rows] the products of the rows' n-grams and vectors."""
     design = design.as_matrices()
-    gram_slots = design.grams.shape[0]
-    counted = (design.slots[:, :gram_slots] @ design.grams + design.pairs).tocsc()
-    vectors = design.slots[:, gram_slots:] @ design.vectors
+    counted, vectors = design.line_grams().tocsc(), design.line_vectors()
     products = vectors @ vectors.T
     for start in range(0, counted.shape[1], _COLUMNS):
         part = counted[:, start : start + _COLUMNS].toarray()

@@ -23,7 +23,7 @@ from whyword.train.readers import choose_reader
 from whyword.train.ridge import fit_linear_reader
 
 HANDFUL = 100  # Fewer held-out rows than this lean on cross-validation.
-MOST_LABELLED = 2000  # rows that are cross-validated. With more, guessed labels add next to nothing.
+MOST_LABELLED = 2000  # rows that are cross-validated. Its time grows with the cube of their number.
 MOST_GUESSED = 2500  # rows
 _GUESSED_CHARACTERS = 1_500_000
 
@@ -68,8 +68,9 @@ def with_reader(lessons: Lessons, data: Dataset, reader: Reader, settings: Setti
     target, train, dev = lessons.target, lessons.train, lessons.dev
     held = len(data.held_out)  # A dev set of the user's own is never learned from.
     rows = [*data.rows, *data.dev_rows[:held]]
+    handful = len(dev) < HANDFUL
     undecided = bool(data.unlabelled) or (reader.context is not None and settings.encoder == "auto")
-    wanted = (undecided or len(dev) < HANDFUL) and len(rows) <= MOST_LABELLED and data.chances is None
+    wanted = (undecided or handful) and len(rows) <= MOST_LABELLED and data.chances is None
     folds = folds_of(families(near_copies(rows), data.groups), seed) if wanted else np.zeros(0, int)
     if len(np.unique(folds)) < FOLDS:
         return replace(lessons, linear=team.decide(lambda: fit_linear_reader(train, target)))
@@ -80,17 +81,15 @@ def with_reader(lessons: Lessons, data: Dataset, reader: Reader, settings: Setti
     weights = np.append(train.weights, target.row_weights(dev.coded[:held]) * _own_weights(data, coded))
     labelled = Examples(batch.take(np.arange(len(rows))), coded, weights)
     readers = ("builtin",) * (settings.encoder != "frozen") + ("frozen",) * (reader.context is not None)
-    choice = team.decide(lambda: choose_reader(batch, labelled, len(train), folds, target, readers))
+    choice = team.decide(lambda: choose_reader(batch, labelled, len(train), folds, target, readers, handful=handful))
 
     lessons = replace(lessons, figures=choice.figures | {"guessed_rows": len(unlabelled) * bool(choice.route.guesser)})
     if choice.guesses is not None:
         used = batch.take(np.r_[: len(train), len(rows) : len(batch)])
         lessons = replace(lessons, train=_with_guesses(train, used, target.from_columns(choice.guesses), target))
-    if len(dev) < HANDFUL:
-        final = choice.final if held else None
-        return replace(lessons, linear=choice.linear, prior=choice.trials[choice.route], final=final)
-    if choice.guesses is not None:
-        return replace(lessons, linear=choice.linear)
+    if choice.linear is not None:
+        prior = choice.trials[choice.route] if handful else None
+        return replace(lessons, linear=choice.linear, prior=prior, final=choice.final)
     plain = replace(
         train, batch=replace(train.batch, context=reader.context if choice.route.reader == "frozen" else None)
     )

@@ -17,7 +17,7 @@ from whyword.train.ridge import choose_features, fit_ridge, sharpened, with_cont
 log = logging.getLogger("whyword")
 
 # What the frozen encoder must add, in quality for each thousand labelled rows, to be worth its slower answers. With
-# very few rows cross-validation often misses what it adds, so it gets the benefit of the doubt.
+# very few rows cross-validation often misses what it adds, so less is asked of it there.
 _WORTH_WAITING = 0.015
 
 
@@ -38,8 +38,8 @@ class Choice:
 
     route: Route
     trials: dict[Route, Trial]
-    linear: LinearReader  # from the training rows' labels
-    final: LinearReader  # from the held-out rows' too
+    linear: LinearReader | None  # from the training rows' labels
+    final: LinearReader | None  # from a handful of held-out rows' too
     guesses: Floats | None  # [unlabelled rows, width] from the training rows' labels
 
     @property
@@ -51,11 +51,19 @@ class Choice:
 
 
 def choose_reader(
-    batch: Batch, labelled: Examples, training_rows: int, folds: Ints, target: Target, readers: tuple[str, ...]
+    batch: Batch,
+    labelled: Examples,
+    training_rows: int,
+    folds: Ints,
+    target: Target,
+    readers: tuple[str, ...],
+    *,
+    handful: bool,
 ) -> Choice:
     """`batch` has the `labelled` rows, the training rows first, and then any unlabelled ones.
 
-    `readers` are those that the model may have. The frozen encoder may guess wherever `batch` has it.
+    `readers` are those that the model may have. The frozen encoder may guess wherever `batch` has it. A reader is only
+    fitted here if there are guesses, or the dev rows are a `handful`.
     """
     features = {"builtin": choose_features(batch, target.width)}
     if batch.context is not None:
@@ -83,10 +91,9 @@ def choose_reader(
         reader = _ridge(features[route.reader], batch.take(used), guessed[used], np.ones(len(used)), target)
         return reader, guessed[len(labelled) :]
 
-    linear, guesses = fitted(training_rows)
-    return Choice(
-        route, trials, linear, linear if training_rows == len(labelled) else fitted(len(labelled))[0], guesses
-    )
+    linear, guesses = fitted(training_rows) if handful or route.guesser else (None, None)
+    final = fitted(len(labelled))[0] if handful and training_rows < len(labelled) else None
+    return Choice(route, trials, linear, final, guesses)
 
 
 def _ridge(features: Features, batch: Batch, columns: Floats, weights: Floats, target: Target) -> LinearReader:

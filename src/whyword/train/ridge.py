@@ -90,8 +90,7 @@ def sharpened(features: Features, batch: Batch, indicators: Floats) -> Features:
     counts = np.zeros((len(features.rarity), indicators.shape[1]), np.float32)
     for rows, part in batch.parts_of(_BLOCK_WORDS):
         design = features.design(part).summed(part.bounds[:: part.parts]).as_matrices()
-        holds = design.slots[:, : design.grams.shape[0]] @ design.grams + design.pairs
-        counts += (holds > 0).T.astype(np.float32) @ indicators[rows]
+        counts += (design.line_grams() > 0).T.astype(np.float32) @ indicators[rows]
     expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / max(counts.sum(), 1)
     leaning = np.abs(np.log((counts + 1) / (expected + 1))).max(axis=1)
     return replace(features, rarity=(features.rarity * np.sqrt(_LEAST_LEANING + leaning)).astype(np.float32))
