@@ -1,6 +1,6 @@
 """LIME's and SHAP's word scores for any function from texts to probabilities, and the quotes that word scores imply.
 
-A word is a run of non-space characters. Both explainers hide a word by deleting it, and need the `benchmarks` extra.
+Texts are split at white space. Both explainers hide a word by deleting it, and need the `benchmarks` extra.
 """
 
 import re

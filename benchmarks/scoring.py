@@ -1,6 +1,6 @@
 """Score any method's decisions and quotes against a set's labels and human spans, without its model.
 
-A word is a run of non-space characters, and is marked when a span overlaps it.
+Texts are split into words at white space. One character inside a span is enough to mark a word.
 """
 
 from collections import Counter
@@ -23,8 +23,8 @@ Key = tuple[Any, Any]  # a decision's aspect, or None, and its label
 def score(truth: Table, found: Sequence[Explanation | Findings]) -> dict[str, float]:
     """With one label a text, micro-F1 is the accuracy. Macro-F1 is the mean over the labels that are true somewhere.
 
-    Word precision, recall and F1 pool the rows that have human spans. With several labels, they and the share pool the
-    right decisions that have human spans, each against its own.
+    Word precision, recall and F1 pool the rows that have human spans. With several labels, they and the share
+    count only right decisions, and a label's quotes are compared with what people marked for that label.
     """
     true: Counter[Key] = Counter()
     given: Counter[Key] = Counter()

@@ -36,7 +36,7 @@ def cfpb(*samples: Files) -> Splits:
 
 
 def ag_news(files: Files) -> Splits:
-    """The published test file, split again. Its backslashes stand for line ends."""
+    """All three parts come out of the source's test rows, where a backslash stands for a line end."""
 
     def row(topic: str, title: str, body: str) -> Row:
         text = _BROKEN_ENTITY.sub(r"&\1", f"{title}. {body}".replace("\\", " "))
@@ -54,7 +54,7 @@ def trec(files: Files) -> Splits:
 
 
 def gnad(files: Files) -> Splits:
-    """The first 100 words of each article in the published test file, split again."""
+    """Articles are cut off after word 100. All three parts come out of 10kGNAD's test rows."""
     articles = csv.reader(io.StringIO(files.text("test.csv"), newline=""), delimiter=";", quotechar="'")
     return distinct(split((one_label(" ".join(text.split()[:100]), topic) for topic, text in articles), test=0.3))
 

@@ -47,7 +47,7 @@ def one_aspect(files: Files, *, aspect: str) -> Splits:
 
 
 def aspects(files: Files) -> Splits:
-    """A review that judges the service, among three that do not. Each of them agrees with it 65% of the time."""
+    """Four reviews a row, of which one is about service. The chance that another has the same sentiment is 0.65."""
     splits = one_aspect(files, aspect="service")
     for name, rows in splits.items():
         chance = random.Random(2)
@@ -65,7 +65,7 @@ def aspects(files: Files) -> Splits:
 
 
 def mixed(files: Files, tweet_files: Files, uci_files: Files) -> Splits:
-    """A review, which is the evidence, among five tweets or UCI sentences. Each agrees with it 60% of the time."""
+    """Five tweets or UCI sentences hide the review that sets the label. Each has its sentiment with chance 0.6."""
     cells = (line.rsplit("\t", 1) for path in UCI_FILES for line in uci_files.lines(path))
     sentences = shuffled({"text": text, "label": "positive" if mark == "1" else "negative"} for text, mark in cells)
     uci, splits = {"train": sentences[500:], "dev": sentences[300:500], "test": sentences[:300]}, {}
