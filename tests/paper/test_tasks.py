@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyword import InputError, RationaleClassifier, RationaleRegressor, load
+from whyword.players.shared import Blend
 
 QUICK = {"vectors": "corpus", "hidden": 48, "learning_rate": 1e-2}
 FILLER = ["we", "saw", "that", "then", "today", "again", "there", "slowly"]
@@ -115,3 +116,10 @@ def test_it_runs_from_an_ordinary_table(cli, trained, tmp_path, task, figure, pr
     assert [("rationale_pair" in record) for record in records] == [task == "pair"] * 100
     figures = json.loads(cli("evaluate", tmp_path / "m", tmp_path / "rows.csv", "--json")[1])
     assert figures[figure] == pytest.approx(load(tmp_path / "m").evaluate(texts, labels)[figure])
+
+
+def test_a_pairs_words_are_not_ranked_by_the_label_that_they_lean_to(trained):
+    """Alone, no word says whether two texts match. Ranking by that costs four points of MAP on duplicate questions."""
+    decider = trained["pair"][0].model_.decider
+    assert (Blend(*decider.engine.blend.tolist()).strength, decider.mix.voice) == (0, 0)
+    assert Blend(*trained["number"][0].model_.decider.engine.blend.tolist()).strength > 0

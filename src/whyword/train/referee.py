@@ -114,7 +114,7 @@ class Referee:
         """A checkpoint as it stands, at the size that it was trained with."""
         decider = self._networks(kind)
         generated = decider.generate(self.dev.batch)
-        decider, proposal = self._mixed(decider, generated, self.voices[0] if self._has_voice(kind) else 0.0)
+        decider, proposal = self._mixed(decider, generated, self._voices(kind)[0])
         return self._appraisal(decider, proposal, None)
 
     def finish(self, kind: Kind) -> Appraisal:
@@ -146,15 +146,20 @@ class Referee:
         self.players.adopt(kind)
         return Decider(self.settings, self.players, self.planner.selector(kind), self.target)
 
-    def _has_voice(self, kind: Kind) -> bool:
-        """The n-gram reader scores words too, unless a topic, human spans or another policy is meant to."""
+    def _voices(self, kind: Kind) -> tuple[float, ...]:
+        """The n-gram reader scores words too, unless a topic, human spans or another policy is meant to.
+
+        It adds up single words, and so cannot see whether two texts match. For pairs it must earn even a small voice.
+        """
         exact = self.settings.selection == "exact"
-        return self.linear is not None and kind == "anywhere" and exact and not self.settings.supervise
+        if self.linear is None or kind != "anywhere" or not exact or self.settings.supervise:
+            return (0.0,)
+        return self.voices if self.dev.batch.parts == 1 else (0.0, *self.voices)
 
     def _voiced(self, networks: Decider, generated: Proposal, kind: Kind) -> tuple[Decider, Proposal]:
         """With the voice under which the quotes tell most nearly what the whole text does."""
         best, least = None, np.inf
-        for voice in self.voices if self._has_voice(kind) else (0.0,):
+        for voice in self._voices(kind):
             decider, proposal = self._mixed(networks, generated, voice)
             divergence = decider.target.divergence(self._quotes(decider, proposal)[1], proposal.full_outputs)
             if best is None or divergence < _CLEARLY_BETTER[self.planner.sizes_itself] * least:
