@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, update_wrapper, wraps
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -10,15 +11,15 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # How much runs as plain Python, counted in items of the loops' first arguments: in one call, and in all.
-_MOST_AT_ONCE, _MOST_IN_ALL = 4_000, 30_000
+MOST_AT_ONCE, _MOST_IN_ALL = 4_000, 30_000
 
 
 class _Loops:
     def __init__(self) -> None:
-        self.plain: list[Any] = []
+        self.at_once: dict[Any, bool] = {}  # for every loop
         self.machine_code: dict[Any, Any] = {}
         self.left = _MOST_IN_ALL
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
 
 
 _LOOPS = _Loops()
@@ -26,41 +27,60 @@ _LOOPS = _Loops()
 
 def compiled(function: Function, *, at_once: bool = False) -> Function:
     """`function` must give the same as plain Python, and its work must grow with its first argument's size."""
-    _LOOPS.plain.append(function)
+    _LOOPS.at_once[function] = at_once
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
-        if function not in _LOOPS.machine_code:
+        if (machine_code := _LOOPS.machine_code.get(function)) is None:
             size = np.size(arguments[0])
             _LOOPS.left -= size
-            if _LOOPS.left > 0 and size <= _MOST_AT_ONCE and not at_once:
+            if _LOOPS.left > 0 and size <= MOST_AT_ONCE and not at_once:
                 with np.errstate(over="ignore", invalid="ignore"):  # Hashes wrap around.
-                    return function(*arguments)
-            compile_loops()
-        return _LOOPS.machine_code[function](*arguments)
+                    return _plain(function)(*arguments)
+            machine_code = _machine_code(function)
+        return machine_code(*arguments)
 
     return cast(Function, run)
 
 
 def always_compiled(function: Function) -> Function:
-    """For a loop that can take long on small arguments."""
+    """For a loop that can take long on small arguments. A plain loop may call it only if it returns nothing."""
     return compiled(function, at_once=True)
 
 
 def compile_loops() -> None:
-    """From now on, no loop runs as plain Python. Training starts with this, so that it always rounds alike."""
+    """From now on, no loop starts as plain Python. Training starts with this, so that it always rounds alike."""
+    _LOOPS.left = 0
+
+
+@cache
+def _plain(function: Any) -> Any:
+    return _calling(function, lambda loop: always_compiled(loop) if _LOOPS.at_once[loop] else _plain(loop))
+
+
+def _machine_code(function: Any) -> Any:
     import numba
 
+    compile_loops()
     with _LOOPS.lock:
-        _LOOPS.left, made = 0, dict(_LOOPS.machine_code)
-        for function in (function for function in _LOOPS.plain if function not in made):
+        if function not in _LOOPS.machine_code:
+            bound = _calling(function, _machine_code)
             try:
-                made[function] = numba.njit(cache=True, nogil=True)(function)
+                _LOOPS.machine_code[function] = numba.njit(cache=True, nogil=True)(bound)
             except RuntimeError:  # A read-only container has no place for the cache, and compiles on each start.
-                made[function] = numba.njit(nogil=True)(function)
-        for function in made:  # Numba finds the loops that one calls among its module's names.
-            for name in function.__code__.co_names:
-                called = getattr(function.__globals__.get(name), "__wrapped__", None)
-                if called in made:
-                    function.__globals__[name] = made[called]
-        _LOOPS.machine_code = made
+                _LOOPS.machine_code[function] = numba.njit(nogil=True)(bound)
+        return _LOOPS.machine_code[function]
+
+
+def _calling(function: Any, version: Callable[[Any], Any]) -> Any:
+    """A copy of `function` that calls this version of each other loop.
+
+    The two kinds must not be mixed in one call: machine code gives back Python's integers, which do not wrap around.
+    """
+    names = dict(function.__globals__)
+    for name in function.__code__.co_names:
+        if (called := getattr(names.get(name), "__wrapped__", None)) in _LOOPS.at_once:
+            names[name] = version(called)
+    copy = update_wrapper(FunctionType(function.__code__, names), function)
+    del copy.__wrapped__
+    return copy
