@@ -1,12 +1,14 @@
 """Speed through every door, beside a TF-IDF pipeline that is timed in the same run: python -m benchmarks.speed
 
 Run it on a quiet machine. Times are wall-clock seconds. The two models decide the commonest emotion of a goemotions
-comment, and the ten commonest; the comments are repeated to fill the large file.
+comment, and the ten commonest. To fill the large file the test comments are repeated, each time with one word that is
+new, since whyword remembers the words that it has met.
 """
 
 import argparse
 import http.client
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -18,6 +20,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 from benchmarks.baseline import tfidf_pipeline
@@ -68,7 +71,14 @@ def server(folder: Path) -> Iterator[Callable[[list[str]], object]]:
             process.terminate()
 
 
-def doors(folder: Path, one: Path, many: Path) -> Times:
+def with_new_words(texts: list[str], first: int) -> list[str]:
+    """From text `first` on, each starts with seven random letters."""
+    rng = random.Random(0)
+    return texts[:first] + [f"{''.join(rng.choices(ascii_lowercase, k=7))} {text}" for text in texts[first:]]
+
+
+def doors(folder: Path, one: Path, many: Path, later: list[str]) -> Times:
+    """`later` are explained one at a time, after the many."""
     model, table = load(folder), read_table(many)
     texts, labels, out = table.texts, table.labels, many.with_name("out.jsonl")
     model.explain(texts[:REQUEST_TEXTS])  # Compiling is off the clock.
@@ -81,16 +91,16 @@ def doors(folder: Path, one: Path, many: Path) -> Times:
         "The report": seconds(found[0].to_html),
         "`whyword explain`": seconds(command, "explain", folder, many, "--out", out),
         "`whyword evaluate`": seconds(command, "evaluate", folder, many),
-        "One text: `explain`": each(model.explain, texts),
+        "One text: `explain`": each(model.explain, later),
         "One text: `verify`": each(model.verify, found[0]),
         "One text: `whyword explain`": min(seconds(command, "explain", folder, one) for _ in range(3)),
     }
     with server(folder) as post:
-        return times | {"The server": seconds(post, texts), "One text: the server": each(post, texts)}
+        return times | {"The server": seconds(post, texts), "One text: the server": each(post, later)}
 
 
-def measured(data: Path, rows: int, count: int, scratch: Path) -> tuple[Times, Times, Times]:
-    """For a model of `count` labels: the yardstick's times, torch's and the export's."""
+def measured(data: Path, rows: int, count: int, scratch: Path) -> list[Times]:
+    """For a model of `count` labels: torch's times and the export's. For one label, TF-IDF's come before them."""
     parts = read_set(data, "goemotions")
     names = [name for name, _ in Counter(name for own in parts.train.labels for name in own).most_common(count)]
 
@@ -99,23 +109,25 @@ def measured(data: Path, rows: int, count: int, scratch: Path) -> tuple[Times, T
         return [own if count > 1 else bool(own) for own in kept]
 
     one, many, key = scratch / "one.jsonl", scratch / "many.jsonl", "labels" if count > 1 else "label"
-    lines = [
-        json.dumps({"text": text, key: own}) + "\n"
-        for text, own in zip(parts.test.texts, labels_of(parts.test), strict=True)
-    ]
+    tested = list(islice(cycle(zip(parts.test.texts, labels_of(parts.test), strict=True)), rows + SINGLE_TEXTS))
+    large = with_new_words([text for text, _ in tested], len(parts.test))
+    large, later = large[:rows], large[rows:]
+    lines = [json.dumps({"text": text, key: own}) + "\n" for text, (_, own) in zip(large, tested, strict=False)]
     one.write_text(lines[0])
-    many.write_text("".join(islice(cycle(lines), rows)))
-    texts, labels, model, pipeline = parts.train.texts, labels_of(parts.train), RationaleClassifier(), tfidf_pipeline()
+    many.write_text("".join(lines))
+    texts, labels, model = parts.train.texts, labels_of(parts.train), RationaleClassifier()
     RationaleClassifier(steps=8, encoder="builtin").fit(texts[:200], labels[:200])  # The first also prepares vectors.
 
-    yardstick = {"`fit`": seconds(pipeline.fit, texts, list(map(bool, labels)))}
-    large = list(islice(cycle(parts.test.texts), rows))
-    yardstick |= {"`explain`": seconds(pipeline.predict, large), "One text: `explain`": each(pipeline.predict, large)}
+    def yardstick(pipeline: Any) -> Times:
+        times = {"`fit`": seconds(pipeline.fit, texts, labels), "`explain`": seconds(pipeline.predict, large)}
+        return times | {"One text: `explain`": each(pipeline.predict, later)}
+
+    yardsticks = [yardstick(tfidf_pipeline(characters=own)) for own in (False, True)] if count == 1 else []
     own = {"`read_table`": seconds(read_table, many), "`fit`": seconds(model.fit, texts, labels)}
     model.save(scratch / f"torch-{count}")
     model.export(scratch / f"export-{count}")
-    through = partial(doors, one=one, many=many)
-    return yardstick, own | through(scratch / f"torch-{count}"), through(scratch / f"export-{count}")
+    through = partial(doors, one=one, many=many, later=later)
+    return [*yardsticks, own | through(scratch / f"torch-{count}"), through(scratch / f"export-{count}")]
 
 
 def main() -> None:
@@ -124,19 +136,22 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        (yardstick, *single), (_, *several) = (measured(options.data, options.rows, n, Path(scratch)) for n in (1, 10))
+        columns = [times for count in (1, 10) for times in measured(options.data, options.rows, count, Path(scratch))]
 
     def cell(times: Times, door: str) -> str:
-        if door not in times:
-            return ""
-        shown = f"{times[door]:.1f} s" if times[door] > 0.1 else f"{1000 * times[door]:.1f} ms"
-        return shown + (
-            f" ({times[door] / yardstick[door]:.2g}×)" if door in yardstick and times is not yardstick else ""
+        return (
+            "" if door not in times else f"{times[door]:.1f} s" if times[door] > 0.1 else f"{1000 * times[door]:.1f} ms"
         )
 
-    header = ["Door", "TF-IDF", "One label", "Exported", "Ten labels", "Exported"]
-    order = sorted(single[0], key=lambda door: door.startswith("One text"))
-    print_table(header, ([door, *(cell(times, door) for times in (yardstick, *single, *several))] for door in order))
+    def row(door: str) -> list[str]:
+        """Each export also as a multiple of its torch model."""
+        cells = [cell(times, door) for times in columns]
+        for export in (3, 5) if door in columns[3] else ():
+            cells[export] += f" ({columns[export][door] / columns[export - 1][door]:.2f}×)"
+        return [door, *cells]
+
+    header = ["Door", "TF-IDF of words", "With characters", "One label", "Exported", "Ten labels", "Exported"]
+    print_table(header, map(row, sorted(columns[2], key=lambda door: door.startswith("One text"))))
 
 
 if __name__ == "__main__":

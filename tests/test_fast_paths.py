@@ -1,6 +1,9 @@
-"""What spares a short job from loading Numba and SciPy gives the same answers as they do."""
+"""Short cuts give the same answers as the long way: plain loops, remembered words, stacked sentences and samples."""
 
 import json
+import pickle
+from dataclasses import astuple
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,6 +14,9 @@ from scipy import special
 from whyword import arrays
 from whyword.arrays import Bags, bounds_of
 from whyword.judge import evaluation
+from whyword.model import word_memory
+from whyword.model.layout import _shelves
+from whyword.model.word_memory import WordMemory, word_table
 
 TEXTS = ["Our host was really kind, but the bed 4711 was not clean!!", "服务员很友好。 👩‍👧 Ünïcode", "", "x" * 90]
 SCRIPT = """
@@ -57,3 +63,60 @@ def test_the_erasure_metrics_sample_larger_data_unless_asked_not_to(model, unsee
     assert (sampled["erasure_rows"], sampled["aopc_rows"], sampled["accuracy"]) == (100, 1, whole["accuracy"])
     assert sampled["comprehensiveness"] == pytest.approx(whole["comprehensiveness"], abs=0.1)
     assert model.evaluate(*unseen[:2], full=True) == whole
+
+
+SWITCHING = """
+import json, sys
+from whyword import compiling
+from whyword.text.grams import Grams
+from whyword.text.tokens import Tokens
+tokens, found = Tokens.of(["unkind", "4711!", "服务员"]), set()
+tokens.points
+for left in range(150, -1, -1):  # The allowance runs out at every point of the work.
+    compiling._LOOPS.left = left
+    found.add(Grams.of(tokens).buckets.tobytes())
+print(json.dumps([len(found), "numba" in sys.modules]))
+"""
+
+
+def test_the_switch_to_machine_code_may_come_at_any_point(python):
+    ran = python("-c", SWITCHING)
+    assert json.loads(ran.stdout or "null") == [1, True], ran.stderr
+
+
+_WORDS = st.lists(st.text("ab1-,é服", min_size=1, max_size=70) | st.sampled_from(TEXTS[0].split()), unique=True)
+
+
+@given(st.lists(_WORDS, max_size=6), st.integers(1, 30))
+def test_remembered_words_are_the_same_to_the_last_bit(model, calls, room):
+    lexicon = model.model_.reader.lexicon
+    memory = WordMemory(lexicon, room)
+    for words in calls:
+        (*ours, our_grams), (*theirs, their_grams) = memory.table(words), word_table(lexicon, words)
+        for own, other in zip((*ours, *astuple(our_grams)), (*theirs, *astuple(their_grams)), strict=True):
+            assert np.array_equal(own, other)
+
+
+def test_a_known_word_is_not_worked_out_again(model, monkeypatch):
+    memory, asked = WordMemory(model.model_.reader.lexicon), []
+    monkeypatch.setattr(word_memory, "word_table", lambda *given: asked.append(given[1]) or word_table(*given))
+    for words in (["kind", "host"], ["host", "rude"], ["rude", "kind"]):
+        memory.table(words)
+    assert asked == [["kind", "host"], ["rude"]]
+
+
+def test_a_pickle_holds_no_word_that_was_explained(model):
+    found = model.explain(["Mrs Quaxlebury was kind."])
+    pickled = pickle.dumps(model)
+    assert b"Quaxlebury" not in pickled
+    assert pickle.loads(pickled).explain(["Mrs Quaxlebury was kind."]) == found
+
+
+@given(st.lists(st.integers(1, 64), min_size=1, max_size=400))
+def test_stacked_sentences_keep_their_order_with_a_reset_on_both_sides(sizes):
+    grid, slots = _shelves(np.array(sizes)).values()
+    bounds, words, below = bounds_of(np.array(sizes)), sum(sizes), grid.shape[1]
+    assert grid.ravel()[slots].tolist() == list(range(words))
+    for start, end in pairwise(bounds):
+        column = grid.ravel()[slots[start] - below : slots[end - 1] + below + 1 : below]
+        assert column.tolist() == [words, *range(start, end), words]

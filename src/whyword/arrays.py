@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from whyword.compiling import MOST_AT_ONCE, compiled
+
 Array = NDArray[Any]
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
-
-
-_SMALL = 60_000  # products, up to which NumPy is quicker than setting up SciPy's matrices
 
 
 def bounds_of(sizes: Array) -> Ints:
@@ -56,11 +55,22 @@ class Bags(NamedTuple):
         return sparse.csr_array(self[:3], shape=(len(self.bounds) - 1, self.width))
 
     def __matmul__(self, table: Floats) -> Floats:
-        if len(self.columns) * table.shape[1] > _SMALL:
-            return self.matrix() @ table
-        products = np.zeros((len(self.columns) + 1, table.shape[1]), np.result_type(table, self.weights))
-        np.multiply(table[self.columns], self.weights[:, None], out=products[:-1])
-        return np.add.reduceat(products, self.bounds[:-1]) * (sizes_of(self.bounds) > 0)[:, None]
+        """A row's sum is the same to the last bit, whatever the other rows are."""
+        sums = np.zeros((len(self.bounds) - 1, table.shape[1]), np.result_type(table, self.weights))
+        _add_bags(self.columns, self.weights, self.bounds, table, sums)
+        return sums
+
+
+@compiled
+def _add_bags(columns: Ints, weights: Floats, bounds: Ints, table: Floats, sums: Floats) -> None:
+    for row in range(len(sums)):
+        for entry in range(bounds[row], bounds[row + 1]):
+            weight, column = weights[entry], columns[entry]
+            if len(columns) <= MOST_AT_ONCE:  # Plain Python may be running this, and does better on a whole line.
+                sums[row] += weight * table[column]
+                continue
+            for place in range(table.shape[1]):
+                sums[row, place] += weight * table[column, place]
 
 
 def log_softmax(logits: Floats, axis: int) -> Floats:

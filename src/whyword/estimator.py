@@ -305,7 +305,8 @@ class RationaleEstimator(BaseEstimator):
         return self._model().values(checks.as_rows(texts))
 
     def _model(self) -> Model:
-        check_is_fitted(self, "model_")
+        if not hasattr(self, "model_"):  # The check is slow beside one short text.
+            check_is_fitted(self, "model_")
         return self.model_
 
     def __sklearn_tags__(self) -> Tags:

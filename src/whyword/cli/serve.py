@@ -30,7 +30,7 @@ def serve(
 
     check_access(host, token)
     loaded, _ = load_model(model, device)
-    text = "<e1>Warm</e1> <e2>up</e2>."  # Kernels are compiled at first use, which no client should wait for.
+    text = "<e1>Warm</e1> <e2>upqz</e2>."  # Kernels are compiled at first use, which no client should wait for.
     compile_loops()
     loaded.explain([text if loaded.reader.task.parts == 1 else (text, text)])
     app = create_app(loaded, token=token, max_texts=max_texts, max_bytes=max_bytes, accuracy=accuracy)

@@ -19,6 +19,7 @@ Arrays = dict[str, Array]
 LONGEST_SENTENCE = 64  # Longer ones are read in equal parts.
 LONGEST_CLAUSE = 24
 FARTHEST = 20  # Distances to an entity are clipped here.
+_COLUMNS = 96  # Enough to keep a CPU busy. With more words the columns grow taller, and so leave fewer gaps.
 
 
 def lay_out(batch: Batch, kind: Kind, *, generator: bool = False) -> Arrays:
@@ -61,9 +62,10 @@ def _split_evenly(sizes: Ints, longest: int) -> Ints:
 
 def _shelves(sentences: Ints) -> Arrays:
     """Sentences stacked in columns of one height, with a reset between them: almost no padding."""
-    height = _rounded_up(int(sentences.max()) + 2, steps=2)
+    words = int(sentences.sum())
+    height = _rounded_up(max(int(sentences.max()) + 2, min(words // _COLUMNS, LONGEST_SENTENCE)), steps=2)
     column, top = _stack(sentences, height)
-    columns, words = _rounded_up(int(column.max()) + 1, steps=8), int(sentences.sum())
+    columns = _rounded_up(int(column.max()) + 1, steps=8)
     slots = ranges(top, sentences) * columns + np.repeat(column, sentences)
     grid = np.full(height * columns, words)
     grid[slots] = np.arange(words)
@@ -78,22 +80,22 @@ def _rounded_up(size: int, *, steps: int) -> int:
 
 @compiled
 def _stack(sizes: Ints, height: int) -> tuple[Ints, Ints]:
-    """Start each column with the longest sentence left, and fill it up with the shortest ones."""
-    order = np.argsort(-sizes, kind="mergesort")
+    """Fill a column at a time, always with the longest sentence that has room."""
+    order, left = np.argsort(sizes, kind="mergesort"), np.bincount(sizes)
+    firsts = left.cumsum() - left  # where the sentences of each size start in `order`
     column, top = np.empty(len(sizes), np.int64), np.empty(len(sizes), np.int64)
-    long, short, current, used = 0, len(sizes) - 1, 0, 1
-    while long <= short:
-        if used + sizes[order[long]] < height:
-            sentence = order[long]
-            long += 1
-        elif used + sizes[order[short]] < height:
-            sentence = order[short]
-            short -= 1
-        else:
+    placed, current, used = 0, 0, 1
+    while placed < len(sizes):
+        size = min(height - used, len(left)) - 1
+        while size > 0 and not left[size]:
+            size -= 1
+        if size <= 0:
             current, used = current + 1, 1
             continue
+        left[size] -= 1
+        sentence = order[firsts[size] + left[size]]
         column[sentence], top[sentence] = current, used
-        used += sizes[sentence] + 1
+        placed, used = placed + 1, used + size + 1
     return column, top
 
 

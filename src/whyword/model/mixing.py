@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whyword.arrays import Floats, Ints, expit
+from whyword.arrays import Floats, Ints, bounds_of, expit
 from whyword.model.batch import Batch
 from whyword.model.targets import Target
 from whyword.text.words import CLAUSE
@@ -39,13 +39,13 @@ class Mix:
 
     def scores(self, network: Floats, sides: Floats, unit: Ints, batch: Batch) -> Floats:
         """[words]. A unit is strong when its words' evidence [words, sides] adds up for one side, whichever that is."""
-        starts = np.flatnonzero(np.diff(unit, prepend=-1))
-        sizes = np.diff(starts, append=len(unit))
+        sizes = np.bincount(unit)
+        starts = bounds_of(sizes)[:-1]
         summed = np.partition(np.add.reduceat(sides, starts), -2, axis=1)
         strength = np.maximum(2 * summed[:, -1] - summed[:, -2], 0) / sizes
         usual = np.add.reduceat(strength[unit], batch.bounds[:-1]) / batch.sizes
         linear = np.log(_FLOOR + strength[unit] / (usual[batch.text] + 1e-12))
-        network = np.log(np.add.reduceat(np.exp(network.clip(-20, 20)), starts) / sizes)[unit]
+        network = np.log(np.add.reduceat(np.exp(np.minimum(np.maximum(network, -20), 20)), starts) / sizes)[unit]
         return (1 - self.voice) * network + self.voice * _SCALE * linear
 
 
@@ -55,8 +55,9 @@ def presence_scores(network: Floats, evidence: Floats, present: Floats, mix: Mix
     A word is ranked within its text by its share of the odds. A text gets more quotes the surer it is, and a question
     that is far from found gets a single one.
     """
-    starts, first = np.flatnonzero(np.diff(unit, prepend=-1)), batch.bounds[:-1]
-    sizes, lengths = (own.astype(np.float32)[:, None] for own in (np.diff(starts, append=len(unit)), batch.sizes))
+    counts, first = np.bincount(unit), batch.bounds[:-1]
+    starts = bounds_of(counts)[:-1]
+    sizes, lengths = (own.astype(np.float32)[:, None] for own in (counts, batch.sizes))
     text, spill = batch.text[starts], np.float32(_SPILL) * (batch.breaks < CLAUSE)[:-1, None]
 
     def shares(masses: Floats) -> Floats:

@@ -2,26 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
-from zlib import crc32
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from whyword.arrays import Ints, Mask, bounds_of, ranges, shifted, sizes_of
 from whyword.explanation import Span
-from whyword.model.batch import GAP, Batch
+from whyword.model.batch import Batch
 from whyword.model.context import Context
+from whyword.model.word_memory import WordMemory
 from whyword.tasks.single import Quote, Task
-from whyword.text.grams import Grams
 from whyword.text.lexicon import Lexicon
 from whyword.text.pieces import word_pieces
-from whyword.text.tokens import ENTITY_MARKS, Tokens
+from whyword.text.tokens import ENTITY_MARKS
 from whyword.text.words import Words, split_words
 
 HumanSpans = Sequence[tuple[int, int]] | None
 UNMARKED = -1
-_GAP_FLAG = 4  # The gap mark has only this entry, which makes its vector about as long as a word's.
 _GAP_TEXT = "|"  # How a Hugging Face encoder sees the gap mark.
 
 
@@ -85,19 +84,17 @@ class Reader:
         """`words` are these rows', where the caller has them already."""
         texts = [text for row in rows for text in self.task.texts(row)]
         words = words or split_words(texts, markup=self.markup)
-        batch = self._batch(words, self.task.distances(words))
-        return Reading(texts, words, batch.with_gaps(np.zeros(len(batch.ids), bool)))
+        no_gaps = np.zeros(len(words.ids), bool)
+        return Reading(texts, words, self._batch(words, self.task.distances(words), words.bounds).with_gaps(no_gaps))
 
-    def quotes(self, texts: list[list[Quote]], read: Reading | None = None) -> Batch:
-        """The predictor's whole input: each text's quotes, with one gap mark between them.
-
-        A vector depends on its word alone, so those that `read` holds need not be worked out again.
-        """
+    def quotes(self, texts: list[list[Quote]]) -> Batch:
+        """The predictor's whole input: each text's quotes, with one gap mark between them."""
         quotes = [quote for text in texts for quote in text]
         words = split_words([quote.text for quote in quotes], markup=self.markup)
-        batch = self._batch(words, self.task.distances(words, quotes), read)
-        joined = replace(batch, bounds=words.bounds[bounds_of(np.array([len(text) for text in texts], np.int64))])
-        return joined.with_gaps((batch.position == 0) & (joined.position > 0))
+        bounds = words.bounds[bounds_of(np.array(list(map(len, texts)), np.int64))]
+        later_quote = np.zeros(len(words.ids) + 1, bool)
+        later_quote[words.bounds], later_quote[bounds] = True, False
+        return self._batch(words, self.task.distances(words, quotes), bounds).with_gaps(later_quote[:-1])
 
     def only(self, reading: Reading, kept: Mask) -> list[Any]:
         """The rows with the other words deleted. A relation keeps the words that carry its entity marks."""
@@ -107,28 +104,23 @@ class Reader:
         texts = [" ".join(span.text for span in spans) for spans in reading.spans(kept)]
         return texts if self.task.parts == 1 else list(zip(texts[::2], texts[1::2], strict=True))
 
-    def _batch(self, words: Words, distances: Ints, read: Reading | None = None) -> Batch:
-        rows = {} if read is None else {word: row for row, word in enumerate(read.words.types, 1)}
-        shape: dict[str, Any] = {
-            "breaks": self.task.breaks(words),
-            "distances": distances,
-            "visible": np.ones(len(words.ids), bool),
-            "bounds": words.bounds,
-        }
-        if read is not None and all(word in rows for word in words.types):  # A quote may split unlike its text.
-            return replace(read.batch, ids=np.array([rows[word] for word in words.types], np.int64)[words.ids], **shape)
-        tokens = Tokens.of(words.types)
-        vectors = np.zeros((len(words.types) + 1, self.width), np.float32)
-        vectors[GAP, -1] = _GAP_FLAG
-        vectors[1:, :-1] = self.lexicon.vectors(tokens)
+    @cached_property
+    def _memory(self) -> WordMemory:
+        return WordMemory(self.lexicon)
+
+    def _batch(self, words: Words, distances: Ints, bounds: Ints) -> Batch:
+        vectors, signatures, grams = self._memory.table(words.types)
         return Batch(
             vectors=vectors,
-            signatures=np.array([crc32(word.encode("utf-8", "surrogatepass")) for word in ("", *words.types)]),
-            kinds=np.append(0, words.kinds),
-            grams=Grams.of(tokens),
+            signatures=signatures,
+            kinds=np.concatenate(([0], words.kinds)),
+            grams=grams,
             subwords=None if self.tokenizer is None else word_pieces(self.tokenizer, [_GAP_TEXT, *words.types]),
             ids=words.ids + 1,
+            breaks=self.task.breaks(words),
+            distances=distances,
+            visible=np.ones(len(words.ids), bool),
+            bounds=bounds,
             parts=self.task.parts,
             context=self.context,
-            **shape,
         )

@@ -71,7 +71,7 @@ class Model:
         if self.decider.architecture.sees_positions:
             return self.decider.read(reading.batch, mask)
         quotes = [[Quote(span.text, span.distances) for span in own] for own in reading.spans(mask)]
-        return self.decider.outputs(self.reader.quotes(quotes, reading))
+        return self.decider.outputs(self.reader.quotes(quotes))
 
     def describe(self, reading: Reading, choice: Choice, *, closest: bool = False) -> list[Any]:
         target, texts, spans = self.decider.target, reading.texts, reading.spans(choice.mask)

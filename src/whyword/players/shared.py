@@ -9,7 +9,7 @@ from torch.nn import functional
 from whyword.players.base import DOUBT, Generated, Kind, Lesson, Losses, Players, Shape, span_loss
 from whyword.players.encoders import DROPOUT, Encoder, SentenceLSTM, WordLayer
 from whyword.players.predictors import GatedPredictor, Head, gated_mean
-from whyword.players.tensors import Inputs, drop, gather, group_mean
+from whyword.players.tensors import Inputs, drop, gather, group_mean, total
 from whyword.players.topic import TOPIC_DECAY, position_loss, temptation, topic_loss
 from whyword.settings import Settings
 
@@ -93,16 +93,20 @@ class SharedPlayers(Players):
         return 96 if shape.target.width <= _FEW_CLASSES and shape.parts == 1 else 160
 
     def adopt(self, kind: Kind) -> None:
-        """Evidence from anywhere is introspective by its widening (model/widening.py), and not by this term."""
-        self.blend.copy_(torch.tensor(BLENDS[kind]))
+        """Evidence from anywhere is introspective by its widening (model/widening.py), and not by this term.
+
+        A pair's words have no strength, since what each means for the label depends on the other text.
+        """
+        self.blend.copy_(torch.tensor(BLENDS[kind] if self.shape.parts == 1 else BLENDS[kind]._replace(strength=0.0)))
         self.introspection.fill_(float(self.label_gate is not None and kind == "passage"))
 
     def generate(self, inputs: Inputs) -> Generated:
-        states, gate, outputs = self._read(inputs)
-        gate, topic = self.gate_spread(gate), self._topic(inputs)
+        gate_place, topic_place = self._places(inputs)
+        states, gate, outputs = self._read(inputs, gate_place)
+        gate, topic = self.gate_spread(gate), self._topic(inputs) + topic_place
         opinions = gate, self.topic_spread(topic.detach()), self.strength_spread(self._strength(states))
         heard = None
-        if self.label_gate is not None:  # Eq. 12
+        if self.label_gate is not None and (self.training or self.introspection):  # Eq. 12
             told = self.told(outputs, inputs["flip"]) @ self.label_gate
             heard = self.introspection * torch.tanh((gather(told, inputs["text"]) * states.detach()).sum(dim=1))
         return Generated(outputs, self._blended(opinions, heard, self.blend, inputs), opinions, topic)
@@ -130,20 +134,21 @@ class SharedPlayers(Players):
     def policy_parameters(self) -> list[nn.Parameter]:
         return [] if self.label_gate is None else [self.label_gate]
 
-    def _read(self, inputs: Inputs) -> tuple[Tensor, Tensor, Tensor]:
+    def _read(self, inputs: Inputs, place: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         states = self.predictor.encoder(inputs)
         own, shared = self.gate(states).unbind(dim=1)
-        bag = gather(drop(inputs["vectors"], DROPOUT, self.training) @ self.sentence_gate, inputs["ids"])
-        sentences = inputs["sentence"], inputs["sentence_sizes"]
-        gate = own + group_mean(shared, *sentences) + group_mean(bag, *sentences, 0.5) + self._place(inputs, 0)
-        gate = gate + _GATE_START
+        vectors, sizes = drop(inputs["vectors"], DROPOUT, self.training), inputs["sentence_sizes"]
+        bag = gather(functional.linear(vectors, self.sentence_gate[None]).view(-1), inputs["ids"])
+        by_sentence = total(shared, inputs["sentence"], sizes.shape[0]) / sizes
+        by_sentence = by_sentence + total(bag, inputs["sentence"], sizes.shape[0]) / sizes.sqrt() + _GATE_START
+        gate = own + gather(by_sentence, inputs["sentence"]) + place
         return states, gate, self.predictor.head(gated_mean(states, gate, inputs))
 
     def _topic(self, inputs: Inputs) -> Tensor:
-        in_clause, in_sentence = gather(inputs["vectors"] @ self.topic.T, inputs["ids"]).unbind(dim=1)
+        in_clause, in_sentence = gather(functional.linear(inputs["vectors"], self.topic), inputs["ids"]).unbind(dim=1)
         clause = group_mean(in_clause, inputs["clause"], inputs["clause_sizes"], _TOPIC_POWER)
         sentence = group_mean(in_sentence, inputs["sentence"], inputs["sentence_sizes"], _TOPIC_POWER)
-        return _CLAUSE_TOPIC * clause + _SENTENCE_TOPIC * sentence + self._place(inputs, 1)
+        return _CLAUSE_TOPIC * clause + _SENTENCE_TOPIC * sentence
 
     def _topic_losses(self, generated: Generated, lesson: Lesson, *, warm: bool) -> Losses:
         """In the warm-up it imitates the gate alone, so that it does not learn from its own first guesses."""
@@ -157,7 +162,7 @@ class SharedPlayers(Players):
             temptation(self.adversary, inputs) if isinstance(self.adversary, GatedPredictor) and not warm else None
         )
         loss = topic_loss(generated.topic, chosen, tempting) + TOPIC_DECAY * self.topic.square().sum()
-        return {"topic": loss + position_loss(generated.topic, self._place(inputs, 1))}
+        return {"topic": loss + position_loss(generated.topic, self._places(inputs)[1])}
 
     def _strength(self, states: Tensor) -> Tensor:
         leanings = self.predictor.head.leanings(states).detach()
@@ -165,10 +170,11 @@ class SharedPlayers(Players):
             self.leaning_moments.lerp_(leanings.mean(dim=0), 0.1)
         return (leanings - self.leaning_moments).square().sum(dim=1).sqrt()
 
-    def _place(self, inputs: Inputs, which: int) -> Tensor:
-        """A piecewise-linear function of the relative position, for texts that follow a fixed order."""
-        knots = torch.arange(_PLACES, device=self.device)
-        return (1 - (inputs["place"][:, None] * (_PLACES - 1) - knots).abs()).relu() @ self.place[which]
+    def _places(self, inputs: Inputs) -> tuple[Tensor, ...]:
+        """Piecewise-linear functions of the relative position, for texts that follow a fixed order."""
+        knots = torch.arange(_PLACES, dtype=torch.float32, device=self.device)
+        nearness = (1 - (inputs["place"][:, None] * (_PLACES - 1) - knots).abs()).relu()
+        return functional.linear(nearness, self.place).unbind(dim=1)
 
     def _blended(self, opinions: tuple[Tensor, ...], heard: Tensor | None, blend: Tensor, inputs: Inputs) -> Tensor:
         """Locality raises the bar in texts that are rich in evidence, and lowers it in the others."""

@@ -18,11 +18,11 @@ def gather(table: Tensor, index: Tensor) -> Tensor:
 
 
 def total(values: Tensor, owner: Tensor, groups: int) -> Tensor:
-    """Sum values [n, width] by owner [n] into [groups, width]."""
-    sums = values.new_zeros((groups, values.shape[1]))
+    """Sum values [n] or [n, width] by owner [n] into [groups] or [groups, width]."""
+    sums = values.new_zeros((groups, *values.shape[1:]))
     if values.is_cuda:
         return sums.index_put((owner,), values, accumulate=True)
-    return sums.scatter_add(0, owner[:, None].expand_as(values), values)
+    return sums.scatter_add(0, owner if values.dim() == 1 else owner[:, None].expand_as(values), values)
 
 
 def text_totals(values: Tensor, inputs: Inputs) -> Tensor:
@@ -36,9 +36,8 @@ def text_totals(values: Tensor, inputs: Inputs) -> Tensor:
 
 def group_mean(values: Tensor, owner: Tensor, sizes: Tensor, power: float = 1.0) -> Tensor:
     """Give each entry of values [n] or [n, width] its group's sum over its group's size to the `power`."""
-    if values.dim() == 1:
-        return group_mean(values[:, None], owner, sizes, power)[:, 0]
-    return gather(total(values, owner, sizes.shape[0]) / sizes[:, None] ** power, owner)
+    divisors = sizes if power == 1 else sizes**power
+    return gather(total(values, owner, sizes.shape[0]) / (divisors if values.dim() == 1 else divisors[:, None]), owner)
 
 
 def drop(values: Tensor, rate: float, training: bool) -> Tensor:

@@ -8,13 +8,14 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipe
 from whyword.errors import InputError
 from whyword.teaching.teacher import Teacher
 from whyword.text.downloads import model_folder
-from whyword.text.networks import positions, quickened
+from whyword.text.networks import positions, quickened, without_bars
 
 _BATCH = 8
 _INSTEAD = "A teacher is a Hugging Face classifier's name or folder, or a table of texts and probabilities."
 _SAFELY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 
 
+@without_bars()
 def load_pipeline(name: str, device: str) -> Any:
     folder = model_folder(name, instead=_INSTEAD, any_tokenizer=True)
     try:

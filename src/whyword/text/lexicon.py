@@ -72,8 +72,10 @@ class Lexicon:
         """[words, width]: the weighted sum of each word's token vectors."""
         weights = np.where(tokens.spelled, 1, _PUNCTUATION_WEIGHT).astype(np.float32)
         words, types = len(tokens.bounds) - 1, max(len(tokens.types), 1)
-        pairs, times = np.unique(owners(sizes_of(tokens.bounds)) * types + tokens.ids, return_counts=True)
-        word, token = np.divmod(pairs, types)
+        order = tokens.hashes.argsort()  # Sums in this order round alike, whatever the other words are.
+        keys = owners(sizes_of(tokens.bounds)) * types + order.argsort()[tokens.ids]
+        pairs, times = np.unique(keys, return_counts=True)
+        word, token = pairs // types, order[pairs % types]
         weights = weights[token] * times.astype(np.float32)  # "!!!!" is then no longer than "!"
         weights *= (_LENGTH / np.sqrt(np.bincount(word, weights**2)[word])).astype(np.float32)
         bags = Bags(weights, token, bounds_of(np.bincount(word, minlength=words)), len(tokens.types))

@@ -1,5 +1,7 @@
 """Load and rebuild Hugging Face networks. No code from a model's folder is ever run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel
+from transformers.utils import logging
 
 from whyword.errors import InputError
 from whyword.text.pieces import WINDOW
@@ -31,6 +34,17 @@ def quickened(network: Any) -> Any:
     return network
 
 
+@contextmanager
+def without_bars() -> Iterator[None]:
+    """Loading takes a moment, and transformers would draw a progress bar for it."""
+    hook = logging.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_tqdm_hook(hook)
+
+
+@without_bars()
 def load_transformer(folder: Path) -> Any:
     try:
         network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, trust_remote_code=False)
