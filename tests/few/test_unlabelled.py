@@ -164,3 +164,12 @@ def test_from_a_partly_labelled_table_to_the_next_rows_and_back(cli, tmp_path):
     frame = pd.read_csv(tmp_path / "a.csv").assign(true_label=[f"c{labels[row]}" for row in picked])
     frame.to_csv(tmp_path / "done.csv", index=False)
     assert read_table(tmp_path / "done.csv").labels == [f"c{labels[row]}" for row in picked]
+
+
+def test_self_training_heeds_the_rows_weights(tiny):
+    texts, labels = jargon(60, 0)
+    given, weights = labels[:48] + [(label + 1) % 3 for label in labels[48:]], [1] * 48 + [1e-3] * 12
+    model = RationaleClassifier(keep=1.0, **tiny)
+    model.fit(texts, given, sample_weight=weights, unlabelled=jargon(900, 1)[0])
+    assert model.held_out_["reading"] == "builtin, self-trained"
+    assert model.score(texts[48:], labels[48:]) > 0.9

@@ -88,7 +88,9 @@ def choose_reader(
             return _ridge(features[route.reader], batch.take(np.arange(rows)), columns, weights, target), None
         guessed = validation.guesses(ways[route.guesser], np.arange(len(labelled)) < rows)
         used = np.r_[:rows, len(labelled) : len(batch)]
-        reader = _ridge(features[route.reader], batch.take(used), guessed[used], np.ones(len(used)), target)
+        own = np.ones(len(used))  # The guesses keep the classes' shares, so only the user's own weights are left.
+        own[:rows] = weights / target.row_weights(labelled.coded[:rows])
+        reader = _ridge(features[route.reader], batch.take(used), guessed[used], own, target)
         return reader, guessed[len(labelled) :]
 
     linear, guesses = fitted(training_rows) if handful or route.guesser else (None, None)
