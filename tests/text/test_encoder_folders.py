@@ -79,3 +79,15 @@ def test_cudnn_is_exact_inside_the_block_and_as_before_outside_it():
         fail()
     assert inside == [("ieee", "ieee")]
     assert (switches(), cudnn.allow_tf32) == before == (("tf32", "tf32"), True)
+
+
+def test_loading_draws_no_bar_and_leaves_other_bars_alone(tmp_path, capsys):
+    from transformers import AutoConfig, AutoModel
+
+    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1}
+    AutoModel.from_config(AutoConfig.for_model("bert", vocab_size=9, **sizes)).save_pretrained(tmp_path)
+    capsys.readouterr()
+    load_transformer(tmp_path)
+    assert capsys.readouterr().err == ""
+    AutoModel.from_pretrained(tmp_path)
+    assert "Loading weights" in capsys.readouterr().err

@@ -2,12 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from whyword.arrays import Array
+from whyword.arrays import Array, Floats, Mask
 from whyword.errors import InputError
 from whyword.io.layouts.eraser_predictions import predictions
 from whyword.io.output import output_record
@@ -184,23 +185,36 @@ def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[di
     for reading in model.readings(rows):
         batch = reading.batch
         proposal = decider.propose(batch)
-        choice = model.choose(reading, proposal=proposal)
-        mask, quotes = choice.mask, reading.spans(choice.mask)
+        read = _remembering(partial(model.decide, reading))
+        choice = decider.choose(batch, proposal, read=read)
+        mask = choice.mask
         seen["full_text"].append(choice.full_outputs)
         seen["quotes"].append(choice.outputs)
-        seen["characters"].append(np.array([len(span.text) for own in quotes for span in own]))
+        seen["characters"].append(np.array(list(map(len, reading.quotes(mask).texts))))
         seen["at_start"].append(mask[batch.bounds[:-1]])
         for view, role in COMPLEMENT_VIEWS.items():
             if role in decider.engine.roles:
                 seen[view].append(decider.read(batch, ~mask & batch.real, role))
-        if decider.settings.introspect:  # Where only the widening hears the label, the scores need no second pass.
-            same = proposal if model.held_out.get("introspection") == 0 else None
-            seen["flipped"].append(model.choose(reading, flip=True, proposal=same).outputs)
+        if decider.settings.introspect:
+            misled = proposal if model.held_out.get("introspection") == 0 else decider.propose(batch, flip=True)
+            seen["flipped"].append(decider.choose(batch, misled, flip=True, read=read).outputs)
         runs = reading.words.runs()
         seen["kept"].append(np.maximum.reduceat(mask[batch.real], runs))
         seen["pieces"].append(batch.count(batch.piece_starts(mask)))
         human = spans[done : done + len(reading.texts)]
         seen["marks"].append(np.maximum.reduceat(reading.marks(human)[batch.real], runs))
-        marked += erasure.marked_texts(reading, mask, choice.scores, human)
+        marked += erasure.marked_texts(reading, mask, choice.scores, human) if any(human) else []
         done += len(reading.texts)
     return {name: np.concatenate(parts) for name, parts in seen.items()}, marked
+
+
+def _remembering(read: Callable[[Mask], Floats]) -> Callable[[Mask], Floats]:
+    """Where only the widening hears the told label, a wrong one gives the same first quotes. They are read once."""
+    known: dict[bytes, Floats] = {}
+
+    def remembered(mask: Mask) -> Floats:
+        if (key := mask.tobytes()) not in known:
+            known[key] = read(mask)
+        return known[key].copy()
+
+    return remembered

@@ -32,7 +32,7 @@ def plant(
     model: Model, reading: Reading, mask: Mask, right: Mask, kinds: Array, rng: np.random.Generator
 ) -> Planted | None:
     """None unless two kinds of row have enough exhibits."""
-    exhibits = [" ".join(span.text for span in own) for own in reading.spans(mask)]
+    exhibits = reading.joined(mask)
     usable = right & np.array([0 < len(exhibit) <= _LONGEST for exhibit in exhibits])
     pools = [rng.permutation(np.flatnonzero(usable & (kinds == kind))) for kind in np.unique(kinds)]
     pools = [pool for pool in pools if len(pool) >= _LEAST_OF_A_KIND]

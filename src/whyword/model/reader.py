@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -19,9 +20,27 @@ from whyword.text.pieces import word_pieces
 from whyword.text.tokens import ENTITY_MARKS
 from whyword.text.words import Words, split_words
 
+T = TypeVar("T")
 HumanSpans = Sequence[tuple[int, int]] | None
 UNMARKED = -1
 _GAP_TEXT = "|"  # How a Hugging Face encoder sees the gap mark.
+
+
+class Quotes(NamedTuple):
+    """Many texts' quotes end to end. With an object for each, Python's garbage collector takes a third of the time."""
+
+    texts: list[str]
+    distances: list[Any]  # each one's, or None
+    bounds: Ints  # [texts + 1]
+
+    @classmethod
+    def of(cls, by_text: list[list[Quote]]) -> "Quotes":
+        quotes, sizes = [quote for own in by_text for quote in own], np.array(list(map(len, by_text)), np.int64)
+        return cls([quote.text for quote in quotes], [quote.distances for quote in quotes], bounds_of(sizes))
+
+    def by_text(self, items: list[T]) -> list[list[T]]:
+        """An item for each quote, in a list for each text."""
+        return [items[start:end] for start, end in pairwise(self.bounds.tolist())]
 
 
 class Reading(NamedTuple):
@@ -40,17 +59,27 @@ class Reading(NamedTuple):
         words = replace(self.words, **by_word, bounds=bounds_of(sizes))
         return Reading([self.texts[text] for text in texts.tolist()], words, self.batch.take(rows))
 
+    def quotes(self, mask: Mask) -> Quotes:
+        return self._located(mask)[0]
+
     def spans(self, mask: Mask) -> list[list[Span]]:
+        quotes, starts, ends = self._located(mask)
+        return quotes.by_text(list(map(Span, starts, ends, quotes.texts, quotes.distances)))
+
+    def joined(self, mask: Mask) -> list[str]:
+        """Each text with the other words deleted."""
+        quotes = self.quotes(mask)
+        return list(map(" ".join, quotes.by_text(quotes.texts)))
+
+    def _located(self, mask: Mask) -> tuple[Quotes, list[int], list[int]]:
         batch, real = self.batch, self.batch.real
         opens = batch.piece_starts(mask)
         closes = mask & ~shifted(mask & ~opens, -1)
         starts, ends = self.words.starts[opens[real]].tolist(), self.words.ends[closes[real]].tolist()
-        found: list[list[Span]] = [[] for _ in self.texts]
-        for text, start, end, to in zip(
-            batch.text[opens].tolist(), starts, ends, batch.distances[opens].tolist(), strict=True
-        ):
-            found[text].append(Span(start, end, self.texts[text][start:end], (to[0], to[1]) if to else None))
-        return found
+        places = zip(batch.text[opens].tolist(), starts, ends, strict=True)
+        texts = [self.texts[text][start:end] for text, start, end in places]
+        distances = list(map(tuple, batch.distances[opens].tolist())) if batch.distances.size else [None] * len(texts)
+        return Quotes(texts, distances, bounds_of(batch.count(opens))), starts, ends
 
     def marks(self, spans: Sequence[HumanSpans]) -> Ints:
         """[words of the batch] 1 where a span overlaps the word, else 0, and UNMARKED in texts without spans."""
@@ -87,21 +116,20 @@ class Reader:
         no_gaps = np.zeros(len(words.ids), bool)
         return Reading(texts, words, self._batch(words, self.task.distances(words), words.bounds).with_gaps(no_gaps))
 
-    def quotes(self, texts: list[list[Quote]]) -> Batch:
+    def quotes(self, quotes: Quotes) -> Batch:
         """The predictor's whole input: each text's quotes, with one gap mark between them."""
-        quotes = [quote for text in texts for quote in text]
-        words = split_words([quote.text for quote in quotes], markup=self.markup)
-        bounds = words.bounds[bounds_of(np.array(list(map(len, texts)), np.int64))]
+        words = split_words(quotes.texts, markup=self.markup)
+        bounds, distances = words.bounds[quotes.bounds], self.task.distances(words, quotes.distances)
         later_quote = np.zeros(len(words.ids) + 1, bool)
         later_quote[words.bounds], later_quote[bounds] = True, False
-        return self._batch(words, self.task.distances(words, quotes), bounds).with_gaps(later_quote[:-1])
+        return self._batch(words, distances, bounds).with_gaps(later_quote[:-1])
 
     def only(self, reading: Reading, kept: Mask) -> list[Any]:
         """The rows with the other words deleted. A relation keeps the words that carry its entity marks."""
         if self.task.name == "relation":
             carries = [False, *(any(mark in word for mark in ENTITY_MARKS) for word in reading.words.types)]
             kept = kept | np.array(carries)[reading.batch.ids]
-        texts = [" ".join(span.text for span in spans) for spans in reading.spans(kept)]
+        texts = reading.joined(kept)
         return texts if self.task.parts == 1 else list(zip(texts[::2], texts[1::2], strict=True))
 
     @cached_property

@@ -13,7 +13,7 @@ from whyword.errors import InputError
 from whyword.explanation import Explanation
 from whyword.model.decider import Choice, Decider, Proposal
 from whyword.model.fingerprints import Fingerprints
-from whyword.model.reader import Reader, Reading
+from whyword.model.reader import Quotes, Reader, Reading
 from whyword.tasks.single import Quote
 
 T = TypeVar("T")
@@ -70,8 +70,7 @@ class Model:
         """The predictor reads the quoted strings afresh, just as `verify` does, so it cannot see anything else."""
         if self.decider.architecture.sees_positions:
             return self.decider.read(reading.batch, mask)
-        quotes = [[Quote(span.text, span.distances) for span in own] for own in reading.spans(mask)]
-        return self.decider.outputs(self.reader.quotes(quotes))
+        return self.decider.outputs(self.reader.quotes(reading.quotes(mask)))
 
     def describe(self, reading: Reading, choice: Choice, *, closest: bool = False) -> list[Any]:
         target, texts, spans = self.decider.target, reading.texts, reading.spans(choice.mask)
@@ -103,7 +102,8 @@ class Model:
     def _quoted_outputs(self, rows: list[list[list[Quote]]]) -> Floats:
         outputs = [np.zeros((0, self.decider.target.width), np.float32)]
         for chunk in chunks((row, sum(len(quote.text) for side in row for quote in side)) for row in rows):
-            outputs.append(self.decider.outputs(self.reader.quotes([side for row in chunk for side in row])))
+            quotes = Quotes.of([side for row in chunk for side in row])
+            outputs.append(self.decider.outputs(self.reader.quotes(quotes)))
         return np.concatenate(outputs)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from whyword.arrays import Ints
 from whyword.errors import InputError
-from whyword.tasks.single import Quote, Task
+from whyword.tasks.single import Task
 from whyword.text.words import CLAUSE, Words
 
 _ENTITIES = ("e1", "e2")
@@ -32,28 +32,27 @@ class Relation(Task):
         """The two entities must be read together, even across a full stop."""
         return np.minimum(words.breaks, CLAUSE)
 
-    def distances(self, words: Words, quotes: list[Quote] | None = None) -> Ints:
+    def distances(self, words: Words, recorded: list[Any] | None = None) -> Ints:
         """Negative before an entity, 0 inside it and positive after it."""
         found = np.zeros((len(words.ids), 2), np.int64)
         for text in range(len(words.bounds) - 1):
             own = words.of(text)
             for entity, name in enumerate(_ENTITIES):
-                if quotes is None:
+                if recorded is None:
                     first = -next((index for index, word in enumerate(own) if f"<{name}>" in word), 0)
                 else:
-                    first = _recorded(quotes[text])[entity]
+                    first = _checked(recorded[text])[entity]
                 found[words.bounds[text] : words.bounds[text + 1], entity] = _walk(own, first, f"</{name}>")
         return found
 
 
-def _recorded(quote: Quote) -> tuple[int, int]:
-    distances = quote.distances
+def _checked(distances: Any) -> tuple[int, int]:
     if (
         not isinstance(distances, tuple | list)
         or [isinstance(d, int) and abs(d) < 2**31 for d in distances] != [True] * 2
     ):
         raise InputError("A relation's quotes need their distances: give verify the explanations, spans or records.")
-    return distances
+    return distances[0], distances[1]
 
 
 def _walk(words: list[str], distance: int, closing: str) -> list[int]:

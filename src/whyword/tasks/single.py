@@ -45,8 +45,8 @@ class Task:
     def breaks(self, words: Words) -> Ints:
         return words.breaks
 
-    def distances(self, words: Words, quotes: list[Quote] | None = None) -> Ints:
-        """[words, entities]. `quotes` is given when each text of `words` is one quote."""
+    def distances(self, words: Words, recorded: list[Any] | None = None) -> Ints:
+        """[words, entities]. Where each text of `words` is one quote, `recorded` has each one's `distances`."""
         return np.zeros((len(words.ids), 0), np.int64)
 
     def quotes(self, given: Any) -> list[list[Quote]]:
