@@ -13,15 +13,26 @@ from whyword import load
 from whyword.saving.store import VERSION
 
 RELEASED = Path(__file__).parent / "released"
+FOLDERS = [f"format-{version}/{kind}" for version in (1, 2, 3) for kind in ("default", "paper")]
+FOLDERS += [f"format-3/{kind}" for kind in ("aspects", "background", "frozen", "exported")]
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("kind", ["default", "paper"])
-def test_a_released_folder_gives_its_recorded_answers(version, kind):
-    folder = RELEASED / f"format-{version}" / kind
-    recorded = json.loads((folder / "answers.json").read_text())
-    found = load(folder).explain([record["text"] for record in recorded])
-    assert [one.to_dict() for one in found] == [r | {"score": pytest.approx(r["score"], abs=1e-4)} for r in recorded]
+def roughly(record):
+    """With room for rounding in every score."""
+    if "decisions" in record:
+        return record | {"decisions": list(map(roughly, record["decisions"]))}
+    return record | {"score": pytest.approx(record["score"], abs=1e-4)}
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_released_folder_gives_its_recorded_answers(folder):
+    recorded = json.loads((RELEASED / folder / "answers.json").read_text())
+    found = load(RELEASED / folder).explain([record["text"] for record in recorded])
+    assert [one.to_dict() for one in found] == list(map(roughly, recorded))
+
+
+def test_todays_format_has_its_folders():
+    assert f"format-{VERSION}/default" in FOLDERS
 
 
 @pytest.mark.parametrize("kind", ["default", "paper"])
