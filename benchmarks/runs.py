@@ -125,7 +125,7 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
     import numpy as np
 
     from benchmarks.scoring import score
-    from benchmarks.sets import JOBS, KEEP, SEVERAL, read_set, subset
+    from benchmarks.sets import JOBS, KEEP, SEVERAL, read_set
     from whyword import RationaleClassifier, RationaleRegressor
     from whyword.judge.evaluation import evaluate
 
@@ -137,7 +137,7 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
         marked = set([row for row in order if train.rationales[row]][: run.marked])
         extras["rationales"] = [spans if row in marked else None for row, spans in enumerate(train.rationales)]
     if run.rows is not None:
-        train, dev = subset(train, order[: run.rows]), None
+        train, dev = train.take(order[: run.rows]), None
 
     kind = RationaleRegressor if isinstance(train.labels[0], float) else RationaleClassifier
     started, cpu = time.perf_counter(), time.process_time()

@@ -3,7 +3,7 @@
 import json
 import sys
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -67,13 +67,6 @@ def reference_settings(name: str) -> dict[str, Any]:
     if name in SEVERAL:
         return SEVERAL[name]
     return ({"keep": KEEP[name]} if name in KEEP else {}) | ({"unit": "word"} if name == "yelp_hat" else {})
-
-
-def subset(table: Table, rows: list[int]) -> Table:
-    columns: dict[str, Any] = {
-        name: getattr(table, name) for name in ("texts", "labels", "groups", "rationales", "records")
-    }
-    return replace(table, **{name: column and [column[row] for row in rows] for name, column in columns.items()})
 
 
 def require(data: Path, name: str) -> None:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.sets import KEEP, Parts, read_set, subset
+from benchmarks.sets import KEEP, Parts, read_set
 from whyword import RationaleClassifier, load, read_table
 from whyword.io.tables import Table
 from whyword.model.trained import Model
@@ -54,7 +54,7 @@ SETS = (
 def sample(table: Table, rows: int, classes: list[Any] | None = None) -> Table:
     """A brief training may not meet a rare class, so `classes` can hold the rows to those that it knows."""
     known = [row for row, label in enumerate(table.labels or ()) if classes is None or label in classes]
-    return subset(table, random.Random(0).sample(known, min(rows, len(known))))
+    return table.take(random.Random(0).sample(known, min(rows, len(known))))
 
 
 def parts_of(data: Path, proof: ProofSet) -> Parts:
@@ -62,7 +62,7 @@ def parts_of(data: Path, proof: ProofSet) -> Parts:
         return read_set(data, proof.name)
     whole = read_table(data / proof.name / "SMSSpamCollection")
     rows = list(range(len(whole.texts)))
-    return Parts(subset(whole, rows[:-1500]), None, subset(whole, rows[-1500:]))
+    return Parts(whole.take(rows[:-1500]), None, whole.take(rows[-1500:]))
 
 
 def healthy_model(proof: ProofSet, parts: Parts, variant: str, cache: Path) -> Model:
@@ -77,7 +77,8 @@ def healthy_model(proof: ProofSet, parts: Parts, variant: str, cache: Path) -> M
         options["random_state"] = int(variant)
     if not (cache / name).exists():
         held = None if dev is None else (dev.texts, dev.labels)
-        RationaleClassifier(**options).fit(train.texts, train.labels, groups=train.groups, dev=held).save(cache / name)
+        model = RationaleClassifier(encoder="builtin", **options)  # A frozen one would make each audit take minutes.
+        model.fit(train.texts, train.labels, groups=train.groups, dev=held).save(cache / name)
     return load(cache / name).model_
 
 

@@ -176,6 +176,15 @@ def test_train_and_evaluate_from_a_table_of_probabilities(cli, reviews, tmp_path
     assert "stand-in" in (tmp_path / "report.html").read_text()
 
 
+def test_rows_without_a_text_are_left_out_and_never_asked_about(cli, reviews, tmp_path):
+    texts, table, model = reviews[0][:60], tmp_path / "llm.csv", tmp_path / "model"
+    pd.DataFrame(on_food(texts)).assign(text=["", *texts[1:-1], " "]).to_csv(table, index=False)
+    status, _, said = cli("train", table, "--out", model, "--teacher", table, "--vectors", "corpus", "--steps", 8)
+    assert (status, "Left out 2 rows" in said) == (0, True)
+    _, out, said = cli("evaluate", model, table, "--teacher", table, "--json")
+    assert (json.loads(out)["rows"], "Left out 2 rows without a text" in said) == (58, True)
+
+
 def test_the_authors_game_learns_from_a_teacher_too(reviews, tiny):
     """Its predictor also learns the classifier's decisions, which are classes and not probabilities."""
     model = RationaleClassifier(preset="paper", reward="authors", **tiny).fit(reviews[0][:80], teacher=on_food)

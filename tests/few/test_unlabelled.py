@@ -166,10 +166,13 @@ def test_from_a_partly_labelled_table_to_the_next_rows_and_back(cli, tmp_path):
     assert read_table(tmp_path / "done.csv").labels == [f"c{labels[row]}" for row in picked]
 
 
-def test_self_training_heeds_the_rows_weights(tiny):
-    texts, labels = jargon(60, 0)
-    given, weights = labels[:48] + [(label + 1) % 3 for label in labels[48:]], [1] * 48 + [1e-3] * 12
-    model = RationaleClassifier(keep=1.0, **tiny)
-    model.fit(texts, given, sample_weight=weights, unlabelled=jargon(900, 1)[0])
+@pytest.mark.parametrize(("doubt", "winner"), [(1, 0), (0.01, 1)])
+def test_self_training_heeds_the_rows_weights(tiny, doubt, winner):
+    """One word stands in nine doubtful rows of class 0, and in three sure ones of class 1."""
+    texts, labels = jargon(90, 0)
+    doubtful, sure = range(0, 27, 3), range(1, 9, 3)
+    texts = [f"{text} zyzzyva" if row in (*doubtful, *sure) else text for row, text in enumerate(texts)]
+    weights = [doubt if row in doubtful else 1 for row in range(90)]
+    model = RationaleClassifier(**tiny).fit(texts, labels, sample_weight=weights, unlabelled=jargon(600, 1)[0])
     assert model.held_out_["reading"] == "builtin, self-trained"
-    assert model.score(texts[48:], labels[48:]) > 0.9
+    assert model.predict(["zyzzyva"]) == [winner]

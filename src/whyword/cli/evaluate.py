@@ -34,7 +34,8 @@ def evaluate(
     if taught is None or "label" in reading:
         table, labels = options.read_for(estimator.model_, data, reading)
     else:
-        table, labels = read_table(data, **options.reading_for(estimator.model_, reading), labelled=False), None
+        table = read_table(data, **options.reading_for(estimator.model_, reading), labelled=False)
+        table, labels = teachers.with_text(table), None
         say(*table.notices, "The teacher's decisions count as true. To grade against a column, name it with --label.")
     given: dict[str, Any] = {"rationales": options.human_spans(table), "groups": table.groups, "accuracy": accuracy}
     figures = estimator.evaluate(table.texts, labels, teacher=taught, full=full, **given)

@@ -1,5 +1,6 @@
 """The --teacher options that `train` and `evaluate` share."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ from whyword.errors import InputError
 from whyword.extras import require
 
 if TYPE_CHECKING:
+    from whyword.io.tables import Table
     from whyword.teaching.teacher import Teacher
 
 Name = Annotated[
@@ -37,3 +39,12 @@ def open_teacher(
     shared: Any = reading if Path(name).resolve() == Path(data).resolve() else {"decimal": reading.get("decimal")}
     options = {key: value for key, value in shared.items() if key != "regression"}
     return named_teacher(name, regression=regression, device=device, columns=columns or (), **options)
+
+
+def with_text(table: "Table") -> "Table":
+    """Without the rows that have no text, as labelled rows are read."""
+    from whyword.io.tables.names import counted
+
+    rows = [row for row, record in enumerate(table.records) if all(map(str.strip, record.parts))]
+    notices = [f"Left out {counted(len(table) - len(rows), 'row')} without a text."] * (len(rows) < len(table))
+    return replace(table.take(rows), notices=table.notices + notices)

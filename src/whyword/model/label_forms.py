@@ -129,8 +129,8 @@ def _is_flag(cell: Any) -> bool:
 
 
 def _mentioned(row: Mapping[Any, Any]) -> dict[Any, Any]:
-    """A frame holds whole numbers as floats once a cell is empty, and pandas has a missing value of its own."""
-    cells = {name: plain(cell) for name, cell in row.items() if not (is_missing(cell) or repr(cell) == "<NA>")}
+    """A frame holds whole numbers as floats once a cell is empty."""
+    cells = {name: plain(cell) for name, cell in row.items() if not is_missing(cell)}
     return {name: int(c) if isinstance(c, float) and c.is_integer() else c for name, c in cells.items()}
 
 

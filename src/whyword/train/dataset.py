@@ -83,7 +83,7 @@ def prepare(
     several = several_labels(labels, len(rows)) if kind is Classes else None
     labels = checks.as_label_column(labels, len(rows)) if several is None else several.labels
     kind = _kind(kind, several, settings, task_of(rows))
-    blank = [is_missing(label) or repr(label) in ("<NA>", "NaT") for label in labels]
+    blank = list(map(is_missing, labels))
     if labels and all(blank):
         raise InputError("No row has a label. Label some of them, or give a model to learn from with teacher=.")
     stand_in = labels[blank.index(False)] if labels else None  # keeps each row at its place in the messages

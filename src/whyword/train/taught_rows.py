@@ -30,12 +30,18 @@ def prepare_taught(
     rows = checks.as_rows(texts)
     task = task_of(rows)
     task.check(rows)
+
+    def has_text(row: Any) -> bool:
+        return all(map(str.strip, task.texts(row)))
+
     if dev is not None:
         dev = checks.as_rows(dev[0] if isinstance(dev, tuple) and not isinstance(dev[0], str) else dev)
         task.check(dev)
+        dev = list(filter(has_text, dev)) or dev
     notices = ["The teacher's answers are learned, so the labels are not used."] * labelled
     notices += filter(None, [teacher.too_long(rows)] if rows else [])
-    answers = teacher.ask(rows, "asking the teacher", progress)
+    usual = next(filter(has_text, rows), None)  # It is asked about in place of blank rows, which `prepare` leaves out.
+    answers = teacher.ask([row if has_text(row) else usual or row for row in rows], "asking the teacher", progress)
     if len(set(answers.labels)) == 1:
         raise InputError(
             f"The teacher answers {answers.labels[0]!r:.40} for every text, so there is nothing to learn. "

@@ -11,10 +11,10 @@ from whyword.io.tables.names import listed
 
 
 def is_missing(value: Any) -> bool:
-    """Whether a value is null, NaN or blank. The words NA and null are values."""
+    """Whether a value is null, NaN, blank or one of pandas' own missing values. The words NA and null are values."""
     if isinstance(value, str):
         return not value.strip()
-    return value is None or (isinstance(value, float) and math.isnan(value))
+    return math.isnan(value) if isinstance(value, float) else type(value).__name__ in ("NoneType", "NAType", "NaTType")
 
 
 def label_key(label: Any) -> str:

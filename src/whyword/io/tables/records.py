@@ -1,7 +1,7 @@
 """What reading a file gives."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 Spans = list[tuple[int, int]]
@@ -86,6 +86,12 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.records)
+
+    def take(self, rows: list[int]) -> "Table":
+        """The records at these positions."""
+        names = "texts", "labels", "groups", "rationales", "records"
+        columns: dict[str, Any] = {name: getattr(self, name) for name in names}
+        return replace(self, **{name: column and [column[row] for row in rows] for name, column in columns.items()})
 
     def __repr__(self) -> str:
         return f"Table({len(self):,} rows, notices={self.notices})"
