@@ -3,7 +3,6 @@
 from argparse import Namespace
 from typing import Any
 
-from benchmarks.peers.running import results
 from benchmarks.runs import Result, mean, print_table, run_table, seeded, spread
 from benchmarks.sets import JOBS, KEEP, SEVERAL, reference_settings
 
@@ -18,17 +17,19 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def jobs(options: Namespace) -> None:
-    """Ordinary jobs with no settings, beside TF-IDF on the whole text."""
+    """What quoting costs on ordinary jobs, with no settings."""
 
     def row(name: str) -> list[object]:
-        found, baseline = seeded(name, {}, options), results("tfidf", name, options)[0]
+        found = seeded(name, {}, options)
+        for result in found:
+            result["quoting"] = result["accuracy"] - result["full_text_accuracy"]
+            result["greeting"] = result["greeted_accuracy"] - result["accuracy"]
         chosen = sorted({f"{result['held_out']['kind']}, {result['held_out']['unit']}" for result in found})
-        figures = (spread(found, figure) for figure in ("accuracy", "macro_f1"))
-        means = (mean(found, figure) for figure in ("full_text_accuracy", "character_share", "at_start"))
-        tfidf = f"{100 * baseline['accuracy']:.1f} / {100 * baseline['macro_f1']:.1f}"
-        return [name, tfidf, *figures, *means, mean(found, "greeted_accuracy"), "; ".join(chosen), *_cost(found)]
+        figures = (spread(found, figure) for figure in ("full_text_accuracy", "quoting", "character_share"))
+        means = (mean(found, figure) for figure in ("at_start", "greeting"))
+        return [name, *figures, *means, "; ".join(chosen), _cost(found)[1]]
 
-    header = ["Set", "TF-IDF", "Accuracy", "Macro-F1", "Whole text", "Share", "At start", "Greeted", "Chosen", *_COST]
+    header = ["Set", "Whole text", "Quoting", "Share", "At start", "Greeting", "Chosen", _COST[1]]
     print_table(header, map(row, options.sets or JOBS))
 
 
@@ -40,21 +41,22 @@ def spans(options: Namespace, *, own_keep: bool = True) -> None:
         return [name, found[0]["settings"]["keep"], mean(found, "share"), *figures, flip, *_cost(found)]
 
     header = ["Set", "keep", "Share", "Balanced accuracy", "Word F1", "Worst flip_drop", *_COST]
-    print_table(header, map(row, options.sets or (KEEP if own_keep else ["restaurants-service", "aspects", "mixed"])))
+    sets = [name for name in KEEP if name not in JOBS] if own_keep else ["restaurants-service", "aspects", "mixed"]
+    print_table(header, map(row, options.sets or sets))
 
 
-def several(options: Namespace, *, own_settings: bool = True) -> None:
-    """Several labels or aspects a text. With one label and a background, micro-F1 is the accuracy."""
+def several(options: Namespace) -> None:
+    """Several labels or aspects, with no unit or size given. With a background, micro-F1 is the accuracy."""
 
     def row(name: str) -> list[object]:
-        settings = {key: value for key, value in SEVERAL[name].items() if own_settings or key == "background"}
+        settings = {key: value for key, value in SEVERAL[name].items() if key == "background"}
         found = seeded(name, settings, options)
         figures = (spread(found, figure) for figure in ("micro_f1", "macro_f1", "f1"))
         chosen = sorted({f"{result['held_out']['unit']}, {result['held_out']['keep']}" for result in found})
         return [name, "; ".join(chosen), *figures, mean(found, "share"), *_cost(found)]
 
     header = ["Set", "unit, keep", "Micro-F1", "Macro-F1", "Word F1", "Share", *_COST]
-    print_table(header, map(row, options.sets or SEVERAL))
+    print_table(header, map(row, options.sets or [name for name in SEVERAL if "keep" in SEVERAL[name]]))
 
 
 def _cost(found: list[Result]) -> list[str]:
@@ -70,17 +72,6 @@ def ablation(options: Namespace) -> None:
     header = ["Set", "Players", "Balanced accuracy", "Complement accuracy", "Precision", "Recall", "Word F1"]
     sets = options.sets or ["restaurants-service", "aspects", "entangled"]
     print_table(header, (row(name, variant) for name in sets for variant in VARIANTS))
-
-
-def curve(options: Namespace) -> None:
-    def row(name: str, rows: int) -> list[object]:
-        found = seeded(name, {"keep": KEEP[name]}, options, rows=rows)
-        return [name, rows, spread(found, "balanced_accuracy"), spread(found, "f1")]
-
-    sets = options.sets or ["restaurants-service", "aspects"]
-    print_table(
-        ["Set", "Rows", "Balanced accuracy", "Word F1"], (row(s, n) for s in sets for n in (100, 300, 1000, 3000))
-    )
 
 
 def supervision(options: Namespace) -> None:
@@ -113,9 +104,7 @@ TABLES = {
     "spans": spans,
     "auto-keep": lambda options: spans(options, own_keep=False),
     "several": several,
-    "several-auto": lambda options: several(options, own_settings=False),
     "ablation": ablation,
-    "curve": curve,
     "supervision": supervision,
     "encoder": encoder,
 }

@@ -35,7 +35,6 @@ class Run:
     set: str
     settings: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
-    rows: int | None = None  # Train on this many rows, with no dev file.
     marked: int | None = None  # Give this many rows their human spans.
 
 
@@ -136,8 +135,6 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
     if run.marked is not None:
         marked = set([row for row in order if train.rationales[row]][: run.marked])
         extras["rationales"] = [spans if row in marked else None for row, spans in enumerate(train.rationales)]
-    if run.rows is not None:
-        train, dev = train.take(order[: run.rows]), None
 
     kind = RationaleRegressor if isinstance(train.labels[0], float) else RationaleClassifier
     started, cpu = time.perf_counter(), time.process_time()
@@ -159,7 +156,7 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
         figures["greeted_accuracy"] = model.score([f"Good morning. {text}" for text in test.texts], test.labels)
     if run.set in (*KEEP, *JOBS, *SEVERAL):
         figures |= score(test, found)
-    if models is not None and run.rows is None and run.marked is None:
+    if models is not None and run.marked is None:
         model.save(
             models / "-".join([run.set, *(f"{k}-{Path(str(v)).name}" for k, v in run.settings.items()), str(run.seed)])
         )

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,17 +56,8 @@ def take_picture(model: Path, data: Path, out: Path) -> None:
 def measure_speed() -> None:
     texts, labels, _ = columns(1200, 0)
     model = RationaleClassifier(keep=0.2, vectors="corpus", steps=400).fit(texts, labels)
-    audit(model, texts[:100], labels[:100]).to_html()  # The first call compiles kernels and templates.
-
     texts, labels, spans = columns(10_000, 5)
-    started = time.process_time()
-    audit(model, texts, labels, quick=True)
-    quick = time.process_time()
-    found = audit(model, texts, labels, rationales=spans)
-    whole = time.process_time()
-    html = found.to_html()
-    written = time.process_time()
-    print(f"Quick checks {quick - started:.1f} s, audit {whole - quick:.1f} s, report {written - whole:.1f} s")
+    html = audit(model, texts, labels, rationales=spans).to_html()
     with new_page() as page:
         time_page(page, html)
 

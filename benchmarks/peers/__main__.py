@@ -9,6 +9,7 @@ from benchmarks.runs import arguments, forget
 from benchmarks.sets import JOBS, KEEP, SEVERAL, require
 
 METHODS = [OURS, *PEERS]
+USUAL = [OURS, *(name for name, peer in PEERS.items() if not peer.on_test)]
 REAL_JOBS = [*JOBS, *SEVERAL]
 SETS = [*REAL_JOBS, *(name for name in KEEP if name not in (*REAL_JOBS, "banking77"))]  # Peers need a dev file.
 
@@ -17,7 +18,7 @@ def main(given: Sequence[str] | None = None) -> None:
     parser = arguments(__doc__, seeds=3)
     parser.prog = "python -m benchmarks.peers"
     parser.add_argument("--sets", nargs="+", choices=SETS, default=REAL_JOBS, metavar="SET", help=", ".join(SETS))
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=USUAL)
     parser.add_argument(
         "--again", nargs="+", choices=METHODS, default=[], help="first forget these methods' runs on the chosen sets"
     )

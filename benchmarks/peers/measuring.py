@@ -1,6 +1,7 @@
 """Train one peer on one set, choose its settings on the dev rows, and score it on the test rows."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -17,10 +18,12 @@ from benchmarks.sets import NOT_ENGLISH, Parts, read_set, reference_settings
 CAUTIONS = sorted(np.arange(-3, 3.1, 0.125).tolist(), key=abs)  # The mildest wins a tie.
 
 
-def perform(module: str, name: str, seed: int, data: Path) -> Result:
+def perform(module: str, name: str, seed: int, data: Path, on_test: bool) -> Result:
     peer = import_module(f"benchmarks.peers.{module}")
     language = {"encoder": peer.MULTILINGUAL} if module == "encoder" and name in NOT_ENGLISH else {}
-    return figures(partial(peer.candidates, seed=seed, **language), read_set(data, name), reference_settings(name))
+    parts = read_set(data, name)
+    parts = replace(parts, dev=parts.test) if on_test else parts
+    return figures(partial(peer.candidates, seed=seed, **language), parts, reference_settings(name))
 
 
 def figures(candidates: Any, parts: Parts, reference: dict[str, Any]) -> Result:

@@ -12,6 +12,7 @@ class Peer(NamedTuple):
     title: str
     module: str
     random: bool = False  # Otherwise one run stands for every seed.
+    on_test: bool = False  # The test rows choose its settings, which shows how lucky the dev rows' choice was.
 
 
 OURS = "whyword"
@@ -19,6 +20,7 @@ PEERS = {
     "tfidf": Peer("TF-IDF", "tfidf"),
     "fasttext": Peer("fastText", "fast_text", random=True),
     "encoder": Peer("Frozen encoder", "encoder"),
+    "tfidf-on-test": Peer("TF-IDF, tuned on test", "tfidf", on_test=True),
 }
 
 
@@ -27,7 +29,5 @@ def results(method: str, name: str, options: Namespace) -> list[Result]:
     if method == OURS:
         return seeded(name, reference_settings(name), options)
     peer = PEERS[method]
-    return [
-        recorded({"set": name, "peer": method, "seed": seed}, options, perform, peer.module, name, seed, options.data)
-        for seed in range(options.seeds if peer.random else 1)
-    ]
+    runs = ({"set": name, "peer": method, "seed": seed} for seed in range(options.seeds if peer.random else 1))
+    return [recorded(run, options, perform, peer.module, name, run["seed"], options.data, peer.on_test) for run in runs]
