@@ -6,12 +6,6 @@ from typing import Any
 from benchmarks.runs import Result, mean, print_table, run_table, seeded, spread
 from benchmarks.sets import JOBS, KEEP, SEVERAL, reference_settings
 
-VARIANTS: dict[str, dict[str, Any]] = {
-    "neither": {"adversary": False, "introspect": False},
-    "adversary": {"introspect": False},
-    "introspection": {"adversary": False},
-    "both": {},
-}
 _COST = ["CPU seconds", "Peak MB"]
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -63,17 +57,6 @@ def _cost(found: list[Result]) -> list[str]:
     return [mean(found, "cpu_seconds", scale=1, digits=0), f"{max(result['peak_mb'] for result in found):.0f}"]
 
 
-def ablation(options: Namespace) -> None:
-    def row(name: str, variant: str) -> list[object]:
-        found = seeded(name, {"keep": KEEP[name]} | VARIANTS[variant], options)
-        means = (mean(found, figure) for figure in ("balanced_accuracy", "complement_accuracy", "precision", "recall"))
-        return [name, variant, *means, spread(found, "f1")]
-
-    header = ["Set", "Players", "Balanced accuracy", "Complement accuracy", "Precision", "Recall", "Word F1"]
-    sets = options.sets or ["restaurants-service", "aspects", "entangled"]
-    print_table(header, (row(name, variant) for name in sets for variant in VARIANTS))
-
-
 def supervision(options: Namespace) -> None:
     def row(name: str, marked: int) -> list[object]:
         settings = {"keep": KEEP[name]} | ({"supervise": True} if marked else {})
@@ -104,7 +87,6 @@ TABLES = {
     "spans": spans,
     "auto-keep": lambda options: spans(options, own_keep=False),
     "several": several,
-    "ablation": ablation,
     "supervision": supervision,
     "encoder": encoder,
 }
