@@ -50,9 +50,12 @@ def test_scores_of_a_rare_class_are_its_chances():
             words[rng.integers(10)] = rng.choice(cues)
         texts.append(" ".join(words))
     labels = np.where(rare, "rare", "common")
-    model = RationaleClassifier(vectors="corpus", steps=160, hidden=32).fit(texts[:3000], labels[:3000])
-    found = zip(model.explain(texts[3000:]), rare[3000:], strict=True)
-    flagged = np.array([(own.score, truth) for own, truth in found if own.label == "rare"])
-    assert len(flagged) > 200
-    score, right = flagged.mean(axis=0)
-    assert abs(score - right) < 0.12
+    counts = []
+    for seed in range(3):  # The cues are near the bar for a flag, so their number varies.
+        model = RationaleClassifier(vectors="corpus", steps=160, hidden=32, random_state=seed)
+        found = zip(model.fit(texts[:3000], labels[:3000]).explain(texts[3000:]), rare[3000:], strict=True)
+        flagged = np.array([(own.score, truth) for own, truth in found if own.label == "rare"])
+        counts.append(len(flagged))
+        score, right = flagged.mean(axis=0)
+        assert abs(score - right) < 0.12
+    assert np.mean(counts) > 200
