@@ -185,6 +185,17 @@ def test_rows_without_a_text_are_left_out_and_never_asked_about(cli, reviews, tm
     assert (json.loads(out)["rows"], "Left out 2 rows without a text" in said) == (58, True)
 
 
+def test_a_pair_with_one_blank_text_gets_its_own_answer(reviews, tiny):
+    pairs, seen = [(text, "Why?") for text in reviews[0][:60]] + [("", "The bread was fresh.")], []
+
+    def teacher(rows):
+        seen.extend(map(tuple, rows))
+        return ["long" if len(first) > 140 else "short" for first, _ in rows]
+
+    RationaleClassifier(**tiny).fit(pairs, teacher=teacher)
+    assert seen[: len(pairs)] == pairs
+
+
 def test_the_authors_game_learns_from_a_teacher_too(reviews, tiny):
     """Its predictor also learns the classifier's decisions, which are classes and not probabilities."""
     model = RationaleClassifier(preset="paper", reward="authors", **tiny).fit(reviews[0][:80], teacher=on_food)

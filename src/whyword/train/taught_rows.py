@@ -32,7 +32,7 @@ def prepare_taught(
     task.check(rows)
 
     def has_text(row: Any) -> bool:
-        return all(map(str.strip, task.texts(row)))
+        return any(map(str.strip, task.texts(row)))
 
     if dev is not None:
         dev = checks.as_rows(dev[0] if isinstance(dev, tuple) and not isinstance(dev[0], str) else dev)
