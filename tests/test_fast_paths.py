@@ -105,6 +105,13 @@ def test_a_known_word_is_not_worked_out_again(model, monkeypatch):
     assert asked == [["kind", "host"], ["rude"]]
 
 
+def test_huge_words_do_not_pile_up_in_the_memory(model):
+    memory = WordMemory(model.model_.reader.lexicon, 1000)
+    for number in range(50):
+        memory.table([f"{number}{'x' * 10_000}"])
+    assert 0 < sum(map(len, memory._rows)) <= 48_000
+
+
 def test_a_pickle_holds_no_word_that_was_explained(model):
     found = model.explain(["Mrs Quaxlebury was kind."])
     pickled = pickle.dumps(model)

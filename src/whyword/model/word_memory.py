@@ -14,7 +14,7 @@ from whyword.text.lexicon import Lexicon
 from whyword.text.tokens import Tokens
 
 MOST_WORDS = 65_536  # About 80 MB with the default vectors. When it is full, the memory starts afresh.
-_USUAL_BUCKETS = 48  # of a word, generously
+_USUAL_BUCKETS = 48  # of a word, generously. Its characters get as much room, so huge words cannot pile up.
 _GAP_FLAG = 4  # The gap mark has only this entry, which makes its vector about as long as a word's.
 
 
@@ -43,6 +43,7 @@ class WordMemory:
         self._lexicon, self._most_words, self._lock = lexicon, most_words, threading.Lock()
         self._rows: dict[str, int] = {}
         self._used = 1  # rows, the gap mark's included
+        self._characters = 0
         self._all = WordTable(  # A page of these takes memory only once it is written.
             np.zeros((most_words + 1, lexicon.width + 1), np.float32),
             np.zeros(most_words + 1, np.int64),
@@ -68,20 +69,21 @@ class WordMemory:
                     return self._taken(rows)
             table = word_table(self._lexicon, words)
             if len(new) < len(words) or not self._stored(words, table):
-                self._rows, self._used = {}, 1
+                self._rows, self._used, self._characters = {}, 1, 0
                 self._stored(words, table)
             return table
 
     def _stored(self, words: list[str], table: WordTable) -> bool:
         """Whether there was room."""
         (vectors, signatures, grams), first, past = self._all, self._used, self._used + len(words)
-        start = grams.bounds[2 * first]
-        if past > len(vectors) or start + len(table.grams.buckets) > len(grams.buckets):
+        start, characters = grams.bounds[2 * first], self._characters + sum(map(len, words))
+        if past > len(vectors) or max(start + len(table.grams.buckets), characters) > len(grams.buckets):
             return False
         for whole, part in ((vectors, table.vectors), (signatures, table.signatures), (grams.cores, table.grams.cores)):
             whole[GAP], whole[first:past] = part[GAP], part[1:]
         grams.buckets[start : start + len(table.grams.buckets)] = table.grams.buckets
         grams.bounds[2 * first : 2 * past + 1] = start + table.grams.bounds[2:]
+        self._characters = characters
         self._used = past  # before the words, so that Ctrl-C between the two leaves no word with a row to be reused
         self._rows.update(zip(words, range(first, past), strict=True))
         return True
