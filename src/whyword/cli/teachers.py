@@ -45,6 +45,6 @@ def with_text(table: "Table") -> "Table":
     """Without the rows that have no text, as labelled rows are read."""
     from whyword.io.tables.names import counted
 
-    rows = [row for row, record in enumerate(table.records) if all(map(str.strip, record.parts))]
+    rows = [row for row, record in enumerate(table.records) if record.has_text]
     notices = [f"Left out {counted(len(table) - len(rows), 'row')} without a text."] * (len(rows) < len(table))
     return replace(table.take(rows), notices=table.notices + notices)

@@ -21,7 +21,7 @@ def table_teacher(
     path: Path, *, regression: bool, columns: Sequence[str] = (), decimal: str | None = None, **reading: Any
 ) -> Teacher:
     """Its rows are matched to the user's by their texts, so their order does not matter."""
-    records = [own for own in read_table(path, **reading, labelled=False).records if all(map(str.strip, own.parts))]
+    records = [own for own in read_table(path, **reading, labelled=False).records if own.has_text]
     names = _named(path, records, columns) if columns else _found(path, records, regression)
     if regression and len(names) == 1:
         labelled = [replace(record, label=record.columns.get(names[0])) for record in records]

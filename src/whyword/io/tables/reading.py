@@ -52,7 +52,7 @@ def read_table(source: Source, **options: Any) -> Table:
     records, several = settled(records, stream.label_column, wanted, notices)
     unlabelled = []
     if wanted.labelled:
-        unlabelled = [own.text for own in records if own.label is None and all(map(str.strip, own.parts))]
+        unlabelled = [own.text for own in records if own.label is None and own.has_text]
         records = _usable(source_name(source), records, notices)
         records = merge_several(records, wanted, notices) if several else _tidied(records, wanted, notices)
         if not wanted.regression:
@@ -102,7 +102,7 @@ def _usable(name: str, records: list[Record], notices: list[str]) -> list[Record
     usable: list[Record] = []
     lacking: dict[str, list[str]] = {"text": [], "label": []}
     for record in records:
-        if not all(text.strip() for text in record.parts):
+        if not record.has_text:
             lacking["text"].append(record.where)
         elif record.label is None:
             lacking["label"].append(record.where)

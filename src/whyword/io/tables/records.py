@@ -50,6 +50,11 @@ class Record:
     evidence: dict[str, Spans] | None = None  # ERASER's token spans by document, just as its scorer takes them
 
     @property
+    def has_text(self) -> bool:
+        """A pair needs both."""
+        return all(map(str.strip, self.parts))
+
+    @property
     def parts(self) -> tuple[str, ...]:
         """The one text, or the two of a pair."""
         return (self.text,) if isinstance(self.text, str) else self.text
