@@ -38,8 +38,12 @@ def test_the_baseline_learns_every_kind_of_row(tiny, kind):
         assert baseline_quality(model.model_, ["?", "!"], [0, 1], rows, labels) is None
 
 
-def test_scores_of_a_rare_class_are_its_chances():
-    """One row in twenty is rare. Its cue words also stand in some common rows, so many flags must be wrong."""
+@pytest.fixture(scope="module")
+def flags():
+    """For three seeds, the score and the truth of each row that is flagged.
+
+    One row in twenty is rare. Its cue words also stand in some common rows, so many flags must be wrong.
+    """
     rng = np.random.default_rng(0)
     rare = rng.random(9000) < 0.05
     plain, cues = [f"plain{letter}" for letter in "abcdefghijklmnopqrst"], ["leak", "smoke", "sparks"]
@@ -50,12 +54,21 @@ def test_scores_of_a_rare_class_are_its_chances():
             words[rng.integers(10)] = rng.choice(cues)
         texts.append(" ".join(words))
     labels = np.where(rare, "rare", "common")
-    counts = []
-    for seed in range(3):  # The cues are near the bar for a flag, so their number varies.
+    by_seed = []
+    for seed in range(3):
         model = RationaleClassifier(vectors="corpus", steps=160, hidden=32, random_state=seed)
         found = zip(model.fit(texts[:3000], labels[:3000]).explain(texts[3000:]), rare[3000:], strict=True)
-        flagged = np.array([(own.score, truth) for own, truth in found if own.label == "rare"])
-        counts.append(len(flagged))
+        by_seed.append(np.array([(own.score, truth) for own, truth in found if own.label == "rare"]))
+    return by_seed
+
+
+@pytest.mark.xfail(reason="A known miss: the cues lie near the bar for a flag, and seed 0 flags only 188 rows.")
+def test_a_rare_class_is_flagged_often(flags):
+    assert len(flags[0]) > 200
+
+
+def test_scores_of_a_rare_class_are_its_chances(flags):
+    for flagged in flags:
         score, right = flagged.mean(axis=0)
         assert abs(score - right) < 0.12
-    assert np.mean(counts) > 200
+    assert np.mean(list(map(len, flags))) > 200
