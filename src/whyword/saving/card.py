@@ -53,7 +53,7 @@ def model_card(model: Model) -> str:
         _metadata(model, figures | audited),
         "# A whyword model",
         *[f"**This model is unfinished.** {UNFINISHED}"] * was_interrupted(held_out),
-        f"{_purpose(model)} Choosing the quotes does use the whole text.",
+        f"{_purpose(model)} All of a text is read to pick them.",
         *([stand_in(_inert(held_out["teacher"]))] if "teacher" in held_out else []),
         _USE,
         "## Held-out figures",
