@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from whyword import InputError, RationaleClassifier, TrainingInterrupted, load
-from whyword.train.copies import near_copies
-from whyword.train.holdout import families, hold_out
+from whyword.data.copies import near_copies
+from whyword.data.holdout import families, hold_out
 
 
 @pytest.fixture

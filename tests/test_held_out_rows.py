@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from whyword.data import copies
+from whyword.data.copies import near_copies
+from whyword.data.dataset import prepare
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.targets import Classes
 from whyword.sample import hotel_reviews
 from whyword.settings import Settings
-from whyword.train import copies
-from whyword.train.copies import near_copies
-from whyword.train.dataset import prepare
 
 NAMES = ["Ada Okafor", "Li Wei", "Marta Ruiz", "Tom Berg", "Priya Nair"]
 

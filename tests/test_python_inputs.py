@@ -8,10 +8,10 @@ import torch
 from datasets import Dataset
 
 from whyword import InputError, audit
-from whyword.model import checks
+from whyword.data import checks
+from whyword.data.dataset import prepare
 from whyword.model.targets import Classes, Number
 from whyword.settings import Settings
-from whyword.train.dataset import prepare
 
 TEXTS = [f"text {number}" for number in range(20)]
 CODES = [0, 1] * 10

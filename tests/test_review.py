@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyword import InputError, RationaleRegressor, load, read_table
+from whyword.data.columnar import explain_batch, explain_table
 from whyword.explanation import Explanation
 from whyword.io.earlier_output import is_explained
-from whyword.model.columnar import explain_batch, explain_table
 from whyword.model.review import Review
 from whyword.model.trade_off import CONFIDENCE, trade_off
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import ClassifierMixin
 
+from whyword.data.label_forms import classes_of, in_form, labels_for
 from whyword.estimator import RationaleEstimator
-from whyword.model.label_forms import classes_of, in_form, labels_for
 from whyword.model.targets import Classes
 
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from whyword import defaults
 from whyword.arrays import Floats
-from whyword.model import checks
+from whyword.data import checks
 from whyword.model.next_rows import next_rows
 from whyword.model.review import Review
 from whyword.model.targets import Target
@@ -195,7 +195,7 @@ class RationaleEstimator(BaseEstimator):
             rows = checks.as_rows(texts)
             texts = [rows[row] for row in self.next_rows(rows, next)]
         if isinstance(texts, Mapping):
-            from whyword.model.columnar import explain_batch
+            from whyword.data.columnar import explain_batch
 
             return explain_batch(self._model(), texts, review, closest=all)
         return Explanations(review.mark(self._model().explain(checks.as_rows(texts), closest=all)[0]))

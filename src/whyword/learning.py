@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sklearn.utils import check_random_state
 
+from whyword.data.dataset import Dataset, prepare
 from whyword.errors import InputError
 from whyword.extras import require
 from whyword.judge.fidelity import fidelity
@@ -15,8 +16,7 @@ from whyword.model.trained import Model
 from whyword.progress import Reporter
 from whyword.settings import Settings
 from whyword.teaching.sources import teacher_of
-from whyword.train.dataset import Dataset, prepare
-from whyword.train.taught_rows import prepare_taught
+from whyword.teaching.taught_rows import prepare_taught
 
 
 class Learned(NamedTuple):

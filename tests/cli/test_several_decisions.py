@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyword import InputError, RationaleClassifier, load, read_table
+from whyword.data.columnar import explain_table
 from whyword.io.decisions import Questions
 from whyword.io.output import write_csv
 from whyword.io.spans.label_studio_names import aspect_control, aspect_of
-from whyword.model.columnar import explain_table
 from whyword.model.review import Review
 from whyword.sample import hotel_findings
 from whyword.train.baseline import baseline_quality

@@ -13,6 +13,7 @@ from unittest import mock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from whyword.data.columnar import Roles, explain_table
 from whyword.disk.atomic import atomic_folder
 from whyword.errors import InputError
 from whyword.extras import require
@@ -21,7 +22,6 @@ from whyword.io.tables.columns import Columns
 from whyword.io.tables.names import listed
 from whyword.io.tables.parquet import class_names, named
 from whyword.io.tables.read_options import Column, ReadOptions
-from whyword.model.columnar import Roles, explain_table
 from whyword.model.review import Review
 from whyword.model.trained import Model
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whyword.arrays import Ints, Mask
+from whyword.data.copies import near_copies
 from whyword.errors import InputError
 from whyword.judge.verdict import MIN_FAMILIES, Judgement, no_verdict
 from whyword.model.trained import Model
-from whyword.train.copies import near_copies
 
 
 class AuditedRows(NamedTuple):

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from whyword.data import checks
+from whyword.data.label_forms import labels_for, spans_for
 from whyword.errors import InputError
 from whyword.judge.audited_rows import audited_rows
 from whyword.judge.by_label import audit_labels
 from whyword.judge.one_question import audit_decision
 from whyword.judge.result import Audit
-from whyword.model import checks
 from whyword.model.findings import FindingsModel
-from whyword.model.label_forms import labels_for, spans_for
 from whyword.model.trained import Model
 
 # (rows, characters). Past either, a seeded sample stands in for the data.

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Array, Floats, Mask
+from whyword.data import checks
+from whyword.data.label_forms import labels_for, spans_for
 from whyword.errors import InputError
 from whyword.io.layouts.eraser_predictions import predictions
 from whyword.io.output import output_record
@@ -17,9 +19,7 @@ from whyword.judge import erasure, metrics
 from whyword.judge.fidelity import fidelity
 from whyword.judge.several import COMPLEMENT_VIEWS, findings_figures
 from whyword.judge.soft_scores import soft_scores
-from whyword.model import checks
 from whyword.model.findings import FindingsModel
-from whyword.model.label_forms import labels_for, spans_for
 from whyword.model.reader import UNMARKED, HumanSpans
 from whyword.model.review import Review, is_right
 from whyword.model.trained import Model, chunks

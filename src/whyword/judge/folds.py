@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Ints, Mask
-from whyword.train.copies import exact_copies, near_copies
-from whyword.train.holdout import families
+from whyword.data.copies import exact_copies, near_copies
+from whyword.data.holdout import families
 
 FOLDS = 4
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whyword.arrays import Floats
+from whyword.data.checks import as_list, column_names, plain
 from whyword.errors import InputError
-from whyword.model.checks import as_list, column_names, plain
 from whyword.model.targets import Classes, Number
 
 _ROUNDING = 0.05  # by which a row's probabilities may miss a sum of 1

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import softmax
+from whyword.data.checks import as_list
 from whyword.errors import InputError
-from whyword.model.checks import as_list
 from whyword.teaching.tables import table_teacher
 from whyword.teaching.teacher import Teacher
 

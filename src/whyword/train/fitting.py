@@ -10,6 +10,7 @@ import torch
 
 from whyword import defaults
 from whyword.compiling import compile_loops
+from whyword.data.dataset import Dataset
 from whyword.errors import InputError
 from whyword.game.team import Team
 from whyword.model.architecture import architecture_of
@@ -31,7 +32,6 @@ from whyword.text.pretrained import plain_tokenizer
 from whyword.text.words import Words, split_words
 from whyword.train.checkpoint import CheckpointFile, sources_digest
 from whyword.train.choices import choices_made
-from whyword.train.dataset import Dataset
 from whyword.train.frozen import FEW_ROWS, FEW_WORDS, Frozen, check_frozen, frozen_for
 from whyword.train.lessons import labelled_lessons, with_reader
 from whyword.train.taught import with_teacher

@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Array, Floats, Mask
+from whyword.data.copies import near_copies
+from whyword.data.dataset import Dataset
+from whyword.data.holdout import families
 from whyword.game.examples import Examples
 from whyword.game.team import Team
 from whyword.model.batch import Batch
@@ -15,10 +18,7 @@ from whyword.model.reader import UNMARKED, Reader
 from whyword.model.targets import Chances, Target
 from whyword.settings import Settings
 from whyword.text.words import Words
-from whyword.train.copies import near_copies
 from whyword.train.cross_validation import FOLDS, Trial, folds_of
-from whyword.train.dataset import Dataset
-from whyword.train.holdout import families
 from whyword.train.readers import choose_reader
 from whyword.train.ridge import fit_linear_reader
 

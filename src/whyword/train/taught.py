@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Floats, Mask
+from whyword.data.dataset import Dataset
 from whyword.game.examples import Examples
 from whyword.game.team import Team
 from whyword.model.linear import LinearReader
@@ -15,7 +16,6 @@ from whyword.model.targets import Chances
 from whyword.progress import Reporter
 from whyword.settings import Settings
 from whyword.teaching.teacher import Teacher
-from whyword.train.dataset import Dataset
 from whyword.train.lessons import Lessons
 from whyword.train.plans import Planner
 from whyword.train.ridge import fit_linear_reader

@@ -14,10 +14,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 
+from whyword.data import checks
 from whyword.deploy.server import schemas
 from whyword.deploy.server.guard import Guard
 from whyword.errors import InputError
-from whyword.model import checks
 from whyword.model.review import Review
 from whyword.model.trained import Model
 from whyword.report.labels import colour

@@ -5,10 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from whyword.errors import InputError
-from whyword.io.tables.labels import is_missing
-from whyword.io.tables.names import listed
-from whyword.model.checks import (
+from whyword.data.checks import (
     as_column,
     as_label_column,
     as_labels,
@@ -19,6 +16,9 @@ from whyword.model.checks import (
     respelled,
     which_column,
 )
+from whyword.errors import InputError
+from whyword.io.tables.labels import is_missing
+from whyword.io.tables.names import listed
 from whyword.model.targets import Aspects, Labels, Several, Target
 from whyword.model.targets.several import Form
 from whyword.tasks.single import Task

@@ -5,6 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from whyword.data.checks import as_list
 from whyword.errors import InputError
 from whyword.explanation import SIDES
 from whyword.io.decisions import Questions
@@ -13,7 +14,6 @@ from whyword.io.output import output_record
 from whyword.io.tables.names import listed, name_aside, our_columns, plain_name
 from whyword.io.tables.records import Record
 from whyword.io.tables.span_cells import parse_spans
-from whyword.model.checks import as_list
 from whyword.model.questions import questions_of
 from whyword.model.review import Review
 from whyword.model.trained import Model

@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from whyword.arrays import Ints, Mask
+from whyword.data.copies import exact_copies, near_copies, numbered
 from whyword.errors import InputError
-from whyword.train.copies import exact_copies, near_copies, numbered
 
 MAX_HELD_OUT = 3000
 _ENOUGH = 30  # held-out rows

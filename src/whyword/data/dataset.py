@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Floats
+from whyword.data import checks
+from whyword.data.copies import copied
+from whyword.data.holdout import held_out
+from whyword.data.label_forms import Given, like, several_labels, spans_for
 from whyword.errors import InputError
 from whyword.io.tables.labels import is_missing, label_key, merge_labels
 from whyword.io.tables.names import counted, listed
-from whyword.model import checks
 from whyword.model.architecture import architecture_of
-from whyword.model.label_forms import Given, like, several_labels, spans_for
 from whyword.model.reader import HumanSpans
 from whyword.model.targets import Classes, Question, Target
 from whyword.model.targets.base import MIN_ROWS
 from whyword.settings import Settings
 from whyword.tasks import task_of
 from whyword.tasks.single import Task
-from whyword.train.copies import copied
-from whyword.train.holdout import held_out
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from whyword.data import checks
+from whyword.data.dataset import Dataset, prepare, soft
 from whyword.errors import InputError
-from whyword.model import checks
 from whyword.model.targets import Chances
 from whyword.progress import Reporter
 from whyword.settings import Settings
 from whyword.tasks import task_of
 from whyword.teaching.teacher import Teacher
-from whyword.train.dataset import Dataset, prepare, soft
 
 
 def prepare_taught(

@@ -1,0 +1,1 @@
+"""The caller's rows and labels, checked once, for files and for `fit` alike."""
