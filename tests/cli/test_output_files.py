@@ -8,7 +8,7 @@ import pytest
 
 from whyword.errors import InputError
 from whyword.io import cebab
-from whyword.io.earlier_output import check_replaceable
+from whyword.io.earlier_output import check_replaceable, output_file
 
 TABLE = "text,label\nThe staff was rude.,unhappy\n"
 SPAN = {"start": 0, "end": 1, "text": "a"}
@@ -87,3 +87,28 @@ def test_the_reading_options_reach_the_file(cli, model_folder, data):
     options = ["--separator", "^", "--quote", "'", "--header", 2, "--label", "happy", "--label", "unhappy"]
     record = json.loads(cli("explain", model_folder, data, *options)[1])
     assert (record["text"], record["true_label"]) == ("The staff^ was rude.", "unhappy")
+
+
+@pytest.mark.parametrize("name", ["next.csv", "next.jsonl", "next.html"])
+def test_what_was_typed_into_our_output_is_kept(cli, model_folder, data, tmp_path, name):
+    out = tmp_path / name
+    command = ["explain", model_folder, data, "--next", 1, "--out", out]
+    assert cli(*command)[0] == 0
+    out.write_bytes(typed := out.read_bytes().replace(b"rude", b"RUDE"))
+    status, _, said = cli(*command)
+    assert (status, "was changed" in said, "--force" in said, out.read_bytes()) == (2, True, True, typed)
+    assert [cli(*command, "--force")[0], cli(*command)[0]] == [0, 0]
+
+
+def test_what_was_typed_during_a_run_is_kept(tmp_path):
+    out = tmp_path / "out.csv"
+    with pytest.raises(InputError, match="--force"), output_file(out, force=False):
+        out.write_text("mine")
+    assert out.read_text() == "mine"
+
+
+def test_output_is_written_where_there_can_be_no_cache(data, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHYWORD_CACHE", str(data / "cache"))
+    with output_file(tmp_path / "out", force=False) as file:
+        file.write("ours")
+    assert (tmp_path / "out").read_text() == "ours"

@@ -39,7 +39,9 @@ def test_an_audit_shows_the_files_rows_columns_and_notices_and_no_folder(page, o
     columns = {f"c{number}": "x" for number in range(7)} | {"note": "long " * 30 + "needle", "score": 7.0}
     inputs = [Record("", columns=columns | {"ticket": f"T-{row}-z"}, row=2 * row + 4) for row in range(201)]
     notices = ["Left out 2 rows without a label (first at /home/private/in/<b>.csv, line 7)."]
-    html = audited.to_html(Origin.of("/home/private/triage/", "/home/private/in/<b>.csv", inputs, notices))
+    html = audited.to_html(
+        Origin.of("/home/private/triage/", "/home/private/in/<b>.csv", inputs, notices, shown=["Note", "score"])
+    )
     open_report(html)
     assert "private" not in html
     assert page.locator("#about b").all_inner_texts() == ["triage", "<b>.csv"]
@@ -74,7 +76,9 @@ def test_no_spelling_of_a_path_leaves_its_folder_in_a_notice(path):
 def test_a_column_of_other_labels_is_not_the_truth(page, open_report, record, model, cells, named, correct):
     core = replace(model.model_, decider=replace(model.model_.decider, target=Classes([0, 1], [5, 5], True)))
     rows = [record("It was fine.", "fine", 1, true_label=cell) for cell in cells]
-    open_report(report_page(rows, model=core, origin=Origin(label_column="rating", label_named=named)))
+    open_report(
+        report_page(rows, model=core, origin=Origin(label_column="rating", label_named=named, shown=["rating"]))
+    )
     assert tiles(page).get("decided correctly") == correct
     assert page.locator("#errors, #confusion, #classes").count() == (3 if correct else 0)
     assert page.locator(".columns").all_inner_texts() == ([] if correct else [f"rating: {cell}" for cell in cells])
@@ -149,7 +153,13 @@ def test_rows_for_review_are_marked_counted_and_shown_with_the_trade_off(page, o
     line = [tuple(map(float, p.split(","))) for p in page.get_attribute(".chart .at_least", "points").split()]
     assert (line[0][0], line[1][1]) == pytest.approx((ticks["40%"][0], ticks["90%"][1] - 3), abs=0.1)
 
-    open_report(report_page([record("Fine.", "Fine.", review="five stars")], model=replace(model.model_, held_out={})))
+    open_report(
+        report_page(
+            [record("Fine.", "Fine.", review="five stars")],
+            model=replace(model.model_, held_out={}),
+            origin=Origin(shown=["review"]),
+        )
+    )
     assert (page.locator("#review, #trade-off").count(), page.inner_text(".columns")) == (0, "review: five stars")
 
 

@@ -2,6 +2,7 @@
 
 import random
 
+from whyword.judge.origin import Origin
 from whyword.judge.reporting import report_page
 
 SHOWN = "#cases > li:not([hidden])"
@@ -17,7 +18,7 @@ def test_search_finds_what_is_shown_and_marks_it(page, open_report, record, numb
         record("A group of <e1>rude</e1>, loud staff. Didn't stay.", "loud", group="B-2"),
         record("Große (a+b)* room", "room", group="C-3"),
     ]
-    open_report(report_page(rows))
+    open_report(report_page(rows, origin=Origin(shown=["group"])))
     for view, query, found, marked in [
         ("whole", "group", [2], ["group"]),
         ("whole", "b-2", [2], ["B-2"]),

@@ -28,13 +28,13 @@ def audit(
     ] = None,
     force: options.Force = False,
     *,
+    shown: options.Shown = None,
     reading: options.Reading,
     seed: Annotated[int, Option(help="For the random comparisons and the bootstrap.")] = 0,
     device: options.Device = "cpu",
 ) -> None:
     """Check whether a model's quotes can be trusted, on labelled rows that it was not trained on."""
-    from whyword.disk.atomic import atomic_file
-    from whyword.io.earlier_output import check_replaceable
+    from whyword.io.earlier_output import check_replaceable, output_file
     from whyword.judge import auditing
     from whyword.judge.origin import Origin
     from whyword.saving.folder import load_model
@@ -47,11 +47,12 @@ def audit(
             raise InputError("The report is a web page: end the name of --out in .html. For figures, use --json.")
     loaded, _ = load_model(model, device)
     table, labels = options.read_for(loaded, data, reading)
+    origin = Origin.of(model, data, table.records, table.notices, shown=shown or ())
     spans = options.human_spans(table)
     found = auditing.audit(loaded, table.texts, labels, groups=table.groups, rationales=spans, random_state=seed)
     if out is not None:
-        with atomic_file(out) as file:
-            file.write(found.to_html(Origin.of(model, data, table.records, table.notices)))
+        with output_file(out, force=force) as file:
+            file.write(found.to_html(origin))
         say(f"Wrote {out}.")
     if as_json:
         print(json.dumps(found.to_dict(), indent=1))

@@ -67,12 +67,12 @@ def explain(
     next_: Annotated[
         int | None, Option("--next", metavar="N", help="Give only the N unlabelled rows most worth labelling next.")
     ] = None,
+    shown: options.Shown = None,
     reading: options.Reading,
     device: options.Device = "cpu",
 ) -> None:
     """Give each row's decisions and quotes: highlighted in a terminal, as JSON Lines in a pipe or file."""
-    from whyword.disk.atomic import atomic_file
-    from whyword.io.earlier_output import check_replaceable
+    from whyword.io.earlier_output import check_replaceable, output_file
     from whyword.io.output import output_record
     from whyword.io.tables import open_table
     from whyword.model.questions import questions_of
@@ -101,12 +101,12 @@ def explain(
         inputs = list(inputs)  # The report holds every row, and the notices are whole only after the last.
         column, named = stream.label_column, reading.get("label") is not None
         notices = [*stream.notices, *filter(None, [review.notice])]
-        origin = Origin.of(model, data, inputs, notices, label_column=column, label_named=named)
+        origin = Origin.of(model, data, inputs, notices, label_column=column, label_named=named, shown=shown or ())
         write = partial(write, model=loaded, origin=origin)
     explained = _explained(loaded, inputs, review, scores or writer.with_scores, all_)
     records = (output_record(found.to_dict() | extra, record) for found, extra, record in explained)
     if out is not None:
-        with atomic_file(out) as file:
+        with output_file(out, force=force) as file:
             write(records, file)
         say(f"Wrote {out}.")
     elif sys.stdout.isatty() and as_ is None and not scores:

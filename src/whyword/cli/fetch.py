@@ -1,9 +1,7 @@
 """`whyword fetch`."""
 
-import io
 import logging
 import shlex
-from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -25,9 +23,8 @@ def fetch(
     """Download a real data set from its makers, and write a table that is ready for `train`."""
     import pooch
 
-    from whyword.disk.atomic import atomic_file, check_output
-    from whyword.io.cebab import ASPECTS, CREDIT, SPLITS, cebab_rows
-    from whyword.io.earlier_output import check_replaceable
+    from whyword.io.cebab import CREDIT, cebab_rows
+    from whyword.io.earlier_output import check_replaceable, output_file
     from whyword.io.output import write_csv, write_jsonl
 
     if name.lower() != "cebab":
@@ -35,20 +32,10 @@ def fetch(
     write = {".csv": write_csv, ".jsonl": write_jsonl}.get(out.suffix.lower())
     if write is None:
         raise InputError("End the name of --out in .csv or .jsonl.")
-    check_output(out)
+    check_replaceable(out, force=force)
     pooch.get_logger().setLevel(logging.WARNING)
     rows = cebab_rows(aspect, split, url=url)
-
-    def was_fetched(path: Path) -> bool:
-        """Its columns are those of any table, so only its whole content tells."""
-        for other in product(ASPECTS, SPLITS):
-            write(cebab_rows(*other, url=url), table := io.StringIO())
-            if len(content := table.getvalue().encode()) == path.stat().st_size and content == path.read_bytes():
-                return True
-        return False
-
-    check_replaceable(out, force=force, is_ours=was_fetched)
-    with atomic_file(out) as file:
+    with output_file(out, force=force) as file:
         write(rows, file)
     say(f"Wrote {len(rows):,} reviews to {out}, labelled by their opinion of the {aspect}.", CREDIT)
     if split == "train":

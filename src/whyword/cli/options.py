@@ -26,7 +26,11 @@ Label = Annotated[list[str] | None, Option(metavar="COLUMN", help=_LABELS)]
 All = Annotated[bool, Option("--all", help="With several labels or a background: quote for what was not found too.")]
 Device = Annotated[str, Option(help="cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Force = Annotated[bool, Option("--force", help="Replace FILE even if whyword did not write it.")]
+Force = Annotated[bool, Option("--force", help="Replace FILE even if it is not as whyword wrote it.")]
+Shown = Annotated[
+    list[str] | None,
+    Option("--show-column", metavar="COLUMN", help="A column of DATA to show in the HTML report. Repeat it for more."),
+]
 Accuracy = Annotated[
     float | None,
     Option(metavar="SHARE", help="Such as 0.9: mark rows for a person to review, so that the rest are that accurate."),

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from whyword.io.tables.names import counted
+from whyword.errors import InputError
+from whyword.io.tables.names import counted, listed, plain_name
 from whyword.io.tables.records import Record
 from whyword.io.tables.source import Source, source_name
 
@@ -18,6 +19,7 @@ class Origin:
     notices: Sequence[str] = ()  # how the file was read, and what was left out
     label_column: str | None = None  # where the true labels came from
     label_named: bool = False  # whether the user chose that column, or it was guessed
+    shown: Sequence[str] = ()  # the columns that the user asked to see
 
     @classmethod
     def of(
@@ -29,10 +31,15 @@ class Origin:
         *,
         label_column: str | None = None,
         label_named: bool = False,
+        shown: Sequence[str] = (),
     ) -> "Origin":
         """From the paths as the user gave them."""
+        there = dict.fromkeys(name for record in inputs for name in record.columns) if shown else {}
+        known = {plain_name(name) for name in (*there, label_column or "")}
+        if inputs and (unknown := [name for name in shown if plain_name(name) not in known]):
+            raise InputError(f"--show-column {listed(unknown)} is none of the other columns: {listed(there)}.")
         told = [_without_folder(notice, source_name(data)) for notice in notices] + _gaps(inputs)
-        return cls(_base_name(model), _base_name(source_name(data)), inputs, told, label_column, label_named)
+        return cls(_base_name(model), _base_name(source_name(data)), inputs, told, label_column, label_named, shown)
 
 
 def _gaps(inputs: Sequence[Record]) -> list[str]:

@@ -1,12 +1,13 @@
 """Work out what the report shows: which decisions are wrong, the top phrases, and how the quotes measure up."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import IO, Any
 
 from whyword.io.tables.labels import is_missing
-from whyword.io.tables.names import our_columns
+from whyword.io.tables.names import our_columns, plain_name
 from whyword.judge.grading import grader_of
 from whyword.judge.origin import Origin
 from whyword.judge.phrases import phrase_rows
@@ -16,6 +17,11 @@ from whyword.report.cases import Case, case_of
 from whyword.report.page import Phrase, Report
 
 _SCORES = ("probabilities", "word_scores", "word_scores_pair")
+# What identifies a row. Any `..._id` would not do: `patient_id` and `tax_id` identify a person.
+_IDENTIFIER = re.compile(
+    r"id|uuid|ticket|(?:row|record|text|doc|document|item|annotation|ticket|issue|case|complaint|review|comment|message"
+    r"|post|tweet|response)_?(?:id|key|no|number)"
+)
 
 Records = Iterable[Mapping[str, Any]]
 
@@ -46,7 +52,7 @@ def report_page(
 
     cases, places = [], _places(numbers or range(1, len(records) + 1), origin)
     for record, place, own in zip(records, places, truths.rows, strict=True):
-        columns = _columns(record, {aside: grader.given(record)} if aside else {})
+        columns = _columns(record, {aside: grader.given(record)} if aside else {}, origin.shown)
         case = grader.graded(case_of(record, place), None if aside else own)
         cases.append(case._replace(columns=columns) if columns else case)
     names, words = grader.names(cases), quoted_words(cases)
@@ -79,11 +85,17 @@ def _places(numbers: Sequence[int], origin: Origin) -> list[str]:
     return [f"#{number}" if row is None else f"row {row}" for number, row in zip(numbers, rows, strict=True)]
 
 
-def _columns(record: Mapping[str, Any], aside: dict[str, Any]) -> list[tuple[str, str]]:
-    """`aside` is the column of the true labels, where it is to be shown as any other."""
+def _columns(record: Mapping[str, Any], aside: dict[str, Any], shown: Sequence[str]) -> list[tuple[str, str]]:
+    """The row's identifier, and the columns that were asked for. A report is passed round, and others may be private.
+
+    `aside` is the column of the true labels, where it counts as any other.
+    """
     ours = {*our_columns(record), *_SCORES}
-    own = [*((name, value) for name, value in record.items() if name not in ours), *aside.items()]
-    return [(name, _cell(value)) for name, value in own if not is_missing(value)]
+    own = {name: value for name, value in record.items() if name not in ours} | aside
+    asked = {prefix + plain_name(name) for name in shown for prefix in ("", "input_")}
+    identifier = next((name for name in own if _IDENTIFIER.fullmatch(plain_name(name))), None)
+    wanted = (name for name in own if name == identifier or plain_name(name) in asked)
+    return [(name, _cell(own[name])) for name in wanted if not is_missing(own[name])]
 
 
 def _cell(value: Any) -> str:

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from whyword.explanation import SIDES
 from whyword.io.decisions import Questions, found, lowest_score
 from whyword.io.output import write_jsonl
-from whyword.io.spans.label_studio_names import DECIDES, aspect_control
+from whyword.io.spans.label_studio_names import DECIDES, PICTURED, aspect_control
 from whyword.io.spans.sides import EVIDENCE, named_spans, own_columns, sides
 from whyword.io.tables.names import name_aside
 from whyword.report.terminal import predicts_number
@@ -70,23 +70,27 @@ def several_config(questions: Questions) -> str:
 
 def _offer(control: Element, names: list[Any], tag: str = "Choice") -> None:
     """The alias is what gets stored."""
-    for name in map(str, names):
+    for name in map(_stored, names):
         SubElement(control, tag, {"value": _shown(name)} | ({} if _shown(name) == name else {"alias": name}))
+
+
+def _stored(name: Any) -> str:
+    return str(name).translate(PICTURED)
 
 
 def _shown(name: Any) -> str:
     """A $ in a value starts a variable."""
-    return str(name).replace("$", "＄")
+    return _stored(name).replace("$", "＄")
 
 
 def _xml(view: Element) -> str:
     indent(view)
-    return tostring(view, encoding="us-ascii").decode()
+    return tostring(view, encoding="us-ascii").decode().replace("\x7f", "&#127;")
 
 
 def _task(record: Mapping[str, Any]) -> dict[str, Any]:
     label = record["label"]
-    decision = ("number", {"number": label}) if predicts_number(record) else ("choices", {"choices": [str(label)]})
+    decision = ("number", {"number": label}) if predicts_number(record) else ("choices", {"choices": [_stored(label)]})
     results: list[Result] = [("label", "text", decision[0], decision[1])]
     results += [_region(side, span, EVIDENCE) for side, _, spans in sides(record) for span in spans]
     return {"data": _data(record), "predictions": [_prediction(results, record["score"])]}
@@ -95,7 +99,9 @@ def _task(record: Mapping[str, Any]) -> dict[str, Any]:
 def _several_task(record: Mapping[str, Any], questions: Questions) -> dict[str, Any]:
     ticks: dict[str, list[str]] = {}
     for own in found(record):
-        ticks.setdefault(aspect_control(own["aspect"]) if "aspect" in own else "label", []).append(str(own["label"]))
+        ticks.setdefault(aspect_control(own["aspect"]) if "aspect" in own else "label", []).append(
+            _stored(own["label"])
+        )
     results: list[Result] = [(control, "text", "choices", {"choices": own}) for control, own in ticks.items()]
     results += [_region("", span, span["label"]) for span in named_spans(record)]
     data = _data(record) | {DECIDES: questions.kind}
@@ -110,7 +116,7 @@ def _data(record: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _region(side: str, span: Mapping[str, Any], label: str) -> Result:
-    value = {key: span[key] for key in ("start", "end", "text")} | {"labels": [label]}
+    value = {key: span[key] for key in ("start", "end", "text")} | {"labels": [_stored(label)]}
     return f"rationale{side}", f"text{side}", "labels", value
 
 

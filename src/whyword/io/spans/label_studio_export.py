@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from whyword.errors import InputError
 from whyword.io.spans.label_studio_flat import is_flat, tasks_of
-from whyword.io.spans.label_studio_names import DECIDES, aspect_of
+from whyword.io.spans.label_studio_names import DECIDES, UNPICTURED, aspect_of
 from whyword.io.spans.sides import EVIDENCE
 from whyword.io.tables.names import note
 from whyword.io.tables.records import Row
@@ -121,7 +121,7 @@ def _by_name(regions: list[dict[str, Any]], spans: list[list[int]], ignored: set
     named = defaultdict(list)
     for region, span in zip(regions, spans, strict=True):
         for name in set(region["value"].get("labels", ())) - ignored:
-            named[name].append(span)
+            named[str(name).translate(UNPICTURED)].append(span)
     return {name: sorted(own) for name, own in named.items()}
 
 
@@ -131,6 +131,7 @@ def _answer(result: dict[str, Any]) -> Any:
     if not isinstance(value, list):
         return value
     labels = [" / ".join(item) if isinstance(item, list) else item for item in value]
+    labels = [label.translate(UNPICTURED) if isinstance(label, str) else label for label in labels]
     return labels[0] if len(labels) == 1 else labels
 
 

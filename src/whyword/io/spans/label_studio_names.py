@@ -5,6 +5,9 @@ from urllib.parse import unquote
 
 DECIDES = "whyword_decides"  # in a task's data: labels or aspects. An annotation with no choice does not show which.
 _ASPECT = "whyword_aspect_"
+# XML cannot hold most control characters, so in a label each goes out as its picture, such as ␛, and comes back.
+PICTURED = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+UNPICTURED = {picture: code for code, picture in PICTURED.items()}
 
 
 def aspect_control(aspect: object) -> str:
