@@ -1,12 +1,16 @@
 """Compile numerical loops with Numba, once there is enough work to repay the second that loading it takes."""
 
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, update_wrapper, wraps
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
+
+from whyword.forking import forks_wait_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,8 +25,15 @@ class _Loops:
         self.left = _MOST_IN_ALL
         self.lock = threading.RLock()
 
+    def locks(self) -> Iterator[Any]:
+        """Those that a thread holds while it compiles."""
+        yield self.lock
+        if module := sys.modules.get("numba.core.compiler_lock"):
+            yield module.global_compiler_lock
+
 
 _LOOPS = _Loops()
+forks_wait_for(_LOOPS.locks)
 
 
 def compiled(function: Function, *, at_once: bool = False) -> Function:
@@ -59,17 +70,38 @@ def _plain(function: Any) -> Any:
 
 
 def _machine_code(function: Any) -> Any:
-    import numba
-
     compile_loops()
     with _LOOPS.lock:
+        import numba
+
         if function not in _LOOPS.machine_code:
-            bound = _calling(function, _machine_code)
-            try:
-                _LOOPS.machine_code[function] = numba.njit(cache=True, nogil=True)(bound)
-            except RuntimeError:  # A read-only container has no place for the cache, and compiles on each start.
-                _LOOPS.machine_code[function] = numba.njit(nogil=True)(bound)
+            loop: Any = numba.njit(nogil=True)(_calling(function, _machine_code))
+            with suppress(RuntimeError, OSError):  # A read-only container has no cache, and compiles on each start.
+                loop.enable_caching()
+                loop._cache = _ForgivingCache(loop._cache)
+            _LOOPS.machine_code[function] = loop
         return _LOOPS.machine_code[function]
+
+
+class _ForgivingCache:
+    """Numba's cache on disk. If it is full or damaged, that costs only the time to compile."""
+
+    def __init__(self, cache: Any) -> None:
+        self._cache = cache
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cache, name)
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(Exception):  # A damaged pickle can raise anything.
+            return self._cache.load_overload(*arguments)
+        with suppress(OSError):
+            self._cache.flush()
+        return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            self._cache.save_overload(*arguments)
 
 
 def _calling(function: Any, version: Callable[[Any], Any]) -> Any:

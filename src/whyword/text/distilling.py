@@ -37,7 +37,7 @@ class Distiller:
         """A row for each of the tokenizer's tokens. They are the same for all users' texts, so they are cached."""
         stamp = [(str(file.resolve()), file.stat().st_mtime_ns) for file in sorted(self.folder.glob("*.safetensors"))]
         cache = cache_folder() / f"{hashlib.sha256(repr((stamp, _COMMON, _SAMPLED)).encode()).hexdigest()[:24]}.npy"
-        if cache.exists():
+        with contextlib.suppress(OSError, ValueError, EOFError):  # One that is absent or damaged is made anew.
             return np.load(cache).astype(np.float32)
         table = self._estimated().astype(np.float16)
         table[[index for index, token in self.tokenizer.get_added_tokens_decoder().items() if token.special]] = 0
