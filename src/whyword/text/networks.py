@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel
@@ -45,11 +46,33 @@ def without_bars() -> Iterator[None]:
 
 
 @without_bars()
-def load_transformer(folder: Path) -> Any:
+def load_whole(kind: Any, folder: Path, *, advice: str, unused: str | None = None) -> Any:
+    """A network of this auto class. Transformers would draw at random what the checkpoint lacks, so that is refused.
+
+    Only the module named `unused` may be absent.
+    """
     try:
-        network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"The encoder in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
+        network, found = kind.from_pretrained(
+            folder,
+            use_safetensors=True,
+            dtype=torch.float32,
+            trust_remote_code=False,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
+        )
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"The model in {folder} could not be loaded: {str(error).splitlines()[0]}") from error
+    absent = {*found["missing_keys"], *(name for name, *_ in found["mismatched_keys"])}
+    if lacking := sorted(name for name in absent if name.partition(".")[0] != unused):
+        raise InputError(
+            f"The checkpoint in {folder} lacks {len(lacking):,} of the weights that its config.json describes, such as "
+            f"{lacking[0]}, and they would be random. {advice}"
+        )
+    return network
+
+
+def load_transformer(folder: Path) -> Any:
+    network = load_whole(AutoModel, folder, advice="Download or save it again, or choose another.", unused="pooler")
     if network.config.is_encoder_decoder or positions(network) < WINDOW + 2:
         raise InputError(f"{folder} must hold an encoder such as BERT, with a window of {WINDOW + 2} or more.")
     return quickened(network)
@@ -57,7 +80,7 @@ def load_transformer(folder: Path) -> Any:
 
 def positions(network: Any) -> int:
     """RoBERTa and its kin number their positions from just after the padding id, so they have fewer than they state."""
-    table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
+    table = getattr(getattr(network.base_model, "embeddings", None), "position_embeddings", None)
     padding = getattr(table, "padding_idx", None)
     return getattr(network.config, "max_position_embeddings", 512) - (0 if padding is None else padding + 1)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer, processors
 
-from whyword.text.downloads import PROMPTS
+from whyword.text.downloads import PROMPTS, hub_name
 from whyword.text.pieces import frame_of
 from whyword.text.pretrained import plain_tokenizer
 
@@ -21,7 +21,7 @@ def prompt_of(name: str, folder: Path) -> str:
         by_use = {use.lower(): prompt for use, prompt in stated["prompts"].items()}
         if prompt := by_use.get("classification") or stated["prompts"][stated["default_prompt_name"]]:
             return "" + prompt
-    return "query: " if _E5.search(Path(name).name) else ""
+    return "query: " if _E5.search(f"{Path(name).name} {hub_name(folder) or folder.resolve().name}") else ""
 
 
 def prompted_tokenizer(name: str, folder: Path) -> Tokenizer:
