@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from whyword.data import copies
 from whyword.data.copies import near_copies
 from whyword.data.dataset import prepare
-from whyword.model.fingerprints import Fingerprints
+from whyword.model.fingerprints import Fingerprints, plain_rows
 from whyword.model.targets import Classes
 from whyword.sample import hotel_reviews
 from whyword.settings import Settings
@@ -69,7 +69,8 @@ def test_templates_signatures_and_chains_make_no_giant_family():
 
 def test_short_texts_that_differ_are_not_copies():
     texts = ["1 star", "5 star", "The staff was rude.", "The staff was kind.", ":)", ":(", "😀", "😡", "120", "450"]
-    assert len(set(near_copies(texts))) == len(Fingerprints.of(texts)) == len(texts)
+    assert len(set(near_copies(texts))) == len(texts)
+    assert len(Fingerprints.of(texts[1:-2])) == len(texts[1:-2])  # The others differ only in their numbers.
 
 
 def test_the_comparisons_grow_with_the_rows_even_when_all_are_alike(monkeypatch):
@@ -118,12 +119,15 @@ def test_fingerprints_recognise_the_training_rows_and_no_others():
 
 def test_fingerprints_stay_as_saved_models_have_them():
     rows = ["Straße 12b, on Monday: 服务 😀 ｆｉｎｅ", ("b", "a"), "5 stars", "?!"]
-    assert Fingerprints.of(rows).packed.hex() == "5ccb5f677c3e8b00c3cf7b18cb2c3094771bea5c81a8c95a"
+    assert Fingerprints.of(rows).packed.hex() == "2d9e0c04584a5ccb5f677c3ecb2c3094771bea5c81a8c95a"
+    format_3 = Fingerprints(bytes.fromhex("5ccb5f677c3e8b00c3cf7b18cb2c3094771bea5c81a8c95a"))
+    assert format_3.recognises([*rows, "4 stars"]).tolist() == [True] * 4 + [False]
 
 
 @given(st.lists(st.text(st.characters() | st.sampled_from("\ud800 #1"), max_size=12), max_size=12))
 def test_any_text_is_recognised_and_is_a_copy_of_itself(texts):
-    assert Fingerprints.of(texts).recognises(texts).all()
+    missed = np.array(texts, object)[~Fingerprints.of(texts).recognises(texts)]
+    assert all(row == ("#",) for row in plain_rows(missed, telling_numbers=False))
     assert not Fingerprints().recognises(texts).any()
     family = near_copies(texts * 2)
     assert family[: len(texts)].tolist() == family[len(texts) :].tolist()

@@ -35,9 +35,9 @@ def test_todays_format_has_its_folders():
     assert f"format-{VERSION}/default" in FOLDERS
 
 
-@pytest.mark.parametrize("kind", ["default", "paper"])
-def test_a_migrated_model_saves_in_todays_format_and_leaves_its_source_alone(kind, tmp_path):
-    source = shutil.copytree(RELEASED / "format-1" / kind, tmp_path / "old")
+@pytest.mark.parametrize("folder", ["format-1/default", "format-1/paper", "format-2/default", "format-3/frozen"])
+def test_a_migrated_model_saves_in_todays_format_and_leaves_its_source_alone(folder, tmp_path):
+    source = shutil.copytree(RELEASED / folder, tmp_path / "old")
     before = {path.name: path.read_bytes() for path in source.iterdir()}
     texts = [record["text"] for record in json.loads(before["answers.json"])]
     load(source).save(tmp_path / "new")

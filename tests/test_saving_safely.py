@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import ModelCard
 
-from whyword import InputError
+from whyword import InputError, load
 from whyword.disk.atomic import atomic_file, atomic_folder
 from whyword.saving import store
 from whyword.saving.card import model_card
@@ -154,6 +154,30 @@ def test_edited_figures_leave_the_header_and_are_not_lost(model):
     after = ModelCard(with_notes(card, with_notes(card, "").replace('"Held-out rows"', '"Our test set"')))
     assert "Our test set" in after.text
     assert {result.dataset_name for result in after.data.eval_results} == {"Held-out rows"}
+
+
+@pytest.mark.parametrize("folder", ["format-1/default", "format-3/aspects", "format-3/exported"])
+def test_a_header_that_the_hubs_tools_restyled_is_not_taken_for_edited(folder, tmp_path):
+    card, fresh = (
+        ModelCard.load(RELEASED[0].parents[2] / folder / "README.md"),
+        RELEASED[-1].read_text().partition("<!--")[0],
+    )
+    card.data.license = "mit"
+    card.save(tmp_path / "README.md")
+    after = ModelCard(with_notes(fresh, (tmp_path / "README.md").read_text()))
+    assert after.text == ModelCard(with_notes(fresh, "")).text
+    assert after.data.to_dict() == ModelCard(fresh).data.to_dict() | {"license": "mit"}
+
+
+def test_a_loaded_export_does_not_replace_a_trainable_model(tmp_path):
+    released = RELEASED[0].parents[2] / "format-3"
+    folder, exported = shutil.copytree(released / "frozen", tmp_path / "model"), load(released / "exported")
+    before = sorted(os.listdir(folder))
+    with pytest.raises(InputError, match="holds a torch model"):
+        exported.save(folder)
+    assert sorted(os.listdir(folder)) == before
+    exported.save(tmp_path / "copy")
+    exported.save(tmp_path / "copy")
 
 
 @dataclass

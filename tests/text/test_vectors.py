@@ -6,7 +6,7 @@ import pytest
 from whyword import InputError, RationaleClassifier, load
 from whyword.defaults import VECTORS
 from whyword.text.corpus import unit
-from whyword.text.hashing import hashes_of
+from whyword.text.hashing import hashes_of, keys_of
 from whyword.text.lexicon import Lexicon
 from whyword.text.tokens import Tokens
 from whyword.text.words import split_words
@@ -41,7 +41,7 @@ def test_a_common_word_of_several_subwords_is_read_whole(tmp_path, tiny):
     trained = RationaleClassifier(**tiny | {"vectors": VECTORS}).fit([*texts, "Zbigniew liked it."], [0, 1] * 8 + [1])
     trained.save(tmp_path)
     pretrained = load(tmp_path).model_.reader.lexicon.pretrained
-    assert set(pretrained.words) == set(hashes_of(["uninspired", "enthralling"]))
+    assert set(pretrained.words) == set(keys_of(hashes_of(["uninspired", "enthralling"]))[0])
 
     def margin(subwords):
         uninspired, enthralling, dull, fascinating = subwords.vectors(

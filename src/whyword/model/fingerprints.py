@@ -1,8 +1,9 @@
 """How a model recognises its training rows without holding their text.
 
 A row's fingerprint is a short hash of its plain form, so it is the same under other case, spacing, punctuation,
-numbers and dates. Nothing can be read off it, and the numbers in a text do not enter it. But whoever guesses all the
-words of a training text can confirm the guess. Saved models depend on the plain form: to change it, change the format.
+numbers and dates. The numbers in a text never enter it, and a row of numbers alone has none. But whoever guesses all
+the words of a training text can confirm the guess. Saved models depend on the plain form: to change it, change the
+format.
 """
 
 import hashlib
@@ -42,15 +43,19 @@ class _PlainWords(dict[str, str]):
         return self[word]
 
 
-def plain_rows(rows: Iterable[Any]) -> Iterator[PlainRow]:
-    """Case-folded words without punctuation, and one mark for each run of numbers, months and weekdays."""
+def plain_rows(rows: Iterable[Any], *, telling_numbers: bool = True) -> Iterator[PlainRow]:
+    """Case-folded words without punctuation, and one mark for each run of numbers, months and weekdays.
+
+    `telling_numbers` keeps those that are all that a text says, or nearly.
+    """
     in_short, in_long = _PlainWords(short=True), _PlainWords(short=False)
     runs = regex.compile(f"{_NUMBER}(?: {_NUMBER})+")
 
     def plain(text: str) -> str:
         words = _WORD.findall(text)
-        joined = " ".join(map((in_long if len(words) > _SHORT else in_short).__getitem__, words))
-        return runs.sub(_NUMBER, joined) if joined.strip(f"{_NUMBER} ") else " ".join(text.casefold().split())
+        joined = " ".join(map((in_short if telling_numbers and len(words) <= _SHORT else in_long).__getitem__, words))
+        says_more = joined.strip(f"{_NUMBER} ") if telling_numbers else joined
+        return runs.sub(_NUMBER, joined) if says_more else " ".join(text.casefold().split())
 
     return (tuple(map(plain, (row,) if isinstance(row, str) else row)) for row in rows)
 
@@ -61,7 +66,8 @@ class Fingerprints:
 
     @classmethod
     def of(cls, rows: Iterable[Any]) -> Self:
-        return cls(np.unique(_hashes(rows)).tobytes())
+        plain = plain_rows(rows, telling_numbers=False)
+        return cls(np.unique(_hashes(row for row in plain if set(row) != {_NUMBER})).tobytes())
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
@@ -82,10 +88,18 @@ class Fingerprints:
 
     def recognises(self, rows: Iterable[Any]) -> Mask:
         """[rows] which of these texts or pairs are among the fingerprinted ones."""
+        rows = list(rows)
+        plain = list(plain_rows(rows, telling_numbers=False))
+        found = self._holds(plain)
+        short = [at for at, row in enumerate(plain) if any(_NUMBER in own and own.count(" ") < _SHORT for own in row)]
+        found[short] |= self._holds(plain_rows(rows[at] for at in short))  # Format 3 hashed these with their numbers.
+        return found
+
+    def _holds(self, rows: Iterable[PlainRow]) -> Mask:
         known, asked = np.frombuffer(self.packed, f"S{_BYTES}"), _hashes(rows)
         return known.searchsorted(asked, "right") > known.searchsorted(asked)
 
 
-def _hashes(rows: Iterable[Any]) -> Array:
-    texts = ("\n".join(sorted(row)).encode(errors="surrogatepass") for row in plain_rows(rows))
+def _hashes(rows: Iterable[PlainRow]) -> Array:
+    texts = ("\n".join(sorted(row)).encode(errors="surrogatepass") for row in rows)
     return np.array([hashlib.blake2b(text, digest_size=_BYTES).digest() for text in texts], f"S{_BYTES}")

@@ -1,5 +1,6 @@
 """What the players get for each distinct word. Most words come again and again, so each is worked out once."""
 
+import os
 import threading
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -33,14 +34,15 @@ def word_table(lexicon: Lexicon, words: list[str]) -> WordTable:
     vectors[GAP, -1] = _GAP_FLAG
     vectors[1:, :-1] = lexicon.vectors(tokens)
     signatures = np.array([crc32(word.encode("utf-8", "surrogatepass")) for word in ("", *words)])
-    return WordTable(vectors, signatures, Grams.of(tokens))
+    return WordTable(vectors, signatures, Grams.of(tokens, any_digits=lexicon.any_digits))
 
 
 class WordMemory:
     """Gives what `word_table` does. A copy or a pickle starts empty, so it carries off nobody's words."""
 
     def __init__(self, lexicon: Lexicon, most_words: int = MOST_WORDS) -> None:
-        self._lexicon, self._most_words, self._lock = lexicon, most_words, threading.Lock()
+        self._lexicon, self._most_words = lexicon, most_words
+        self._locks: dict[int, threading.Lock] = {}  # One for each process: a fork may copy a lock while it is held.
         self._rows: dict[str, int] = {}
         self._used = 1  # rows, the gap mark's included
         self._characters = 0
@@ -59,7 +61,7 @@ class WordMemory:
 
     def table(self, words: list[str]) -> WordTable:
         """`words` are distinct."""
-        with self._lock:
+        with self._locks.setdefault(os.getpid(), threading.Lock()):
             rows = np.fromiter(map(self._rows.get, ["", *words], repeat(GAP)), np.int64, len(words) + 1)
             new = (rows == GAP).nonzero()[0][1:]
             if len(new) < len(words) and self._used + len(new) <= self._most_words + 1:
@@ -84,7 +86,7 @@ class WordMemory:
         grams.buckets[start : start + len(table.grams.buckets)] = table.grams.buckets
         grams.bounds[2 * first : 2 * past + 1] = start + table.grams.bounds[2:]
         self._characters = characters
-        self._used = past  # before the words, so that Ctrl-C between the two leaves no word with a row to be reused
+        self._used = past  # before the words, so that Ctrl-C or a fork between the two leaves no row to be used twice
         self._rows.update(zip(words, range(first, past), strict=True))
         return True
 

@@ -13,10 +13,10 @@ from whyword.extras import require
 from whyword.model.batch import Batch
 from whyword.model.context import Context
 from whyword.model.layout import Arrays, lay_out
-from whyword.model.onnx_engine import FROZEN, WEIGHTS, OnnxEngine
+from whyword.model.onnx_engine import FROZEN, OnnxEngine
 from whyword.model.trained import Model
 from whyword.saving.folder import save_model
-from whyword.saving.store import check_destination, is_model
+from whyword.saving.store import check_destination
 from whyword.text.pieces import WINDOW
 
 TOLERANCE = 1e-3  # on logits and word scores; rounding gives about a thousandth of this
@@ -32,9 +32,7 @@ def export_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
 
 
 def check_export_destination(folder: Path) -> None:
-    check_destination(folder)
-    if is_model(folder) and not any(folder.glob(WEIGHTS.replace(".", ".*."))):
-        raise InputError(f"{folder} holds a torch model, which an export cannot give back. Choose another folder.")
+    check_destination(folder, exported=True)
 
 
 def exported(model: Model) -> Model:

@@ -11,7 +11,7 @@ from whyword.arrays import Floats
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.mixing import Mix
 from whyword.model.widening import Widening
-from whyword.text.hashing import hashes_of
+from whyword.text.hashing import hashes_of, keys_of
 
 Manifest = dict[str, Any]
 Parts = dict[str, bytes]
@@ -20,20 +20,31 @@ Parts = dict[str, bytes]
 def migrated(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
     if manifest["version"] < 2:
         parts = _to_format_2(parts)
-    return _to_format_3(manifest, parts) if manifest["version"] < 3 else (manifest, parts)
+    if manifest["version"] < 3:
+        manifest, parts = _to_format_3(manifest, parts)
+    if manifest["version"] < 4:
+        manifest, parts = _to_format_4(manifest, parts)
+    return manifest, parts
+
+
+def _to_format_4(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
+    """Format 3 holds hashes of its words that can be undone, and its n-grams tell digits apart, except 0 to 9."""
+    tables = safetensors.numpy.load(parts["vectors.safetensors"])
+    for keys, rows in (("vocabulary", "learned"), ("words", "subwords")):
+        if keys in tables:
+            tables[keys], order = keys_of(tables[keys])
+            if len(tables[rows]):  # The keys stand for the table's last rows.
+                shared, own = np.split(tables[rows], [len(tables[rows]) - len(order)])
+                tables[rows] = np.concatenate((shared, own[order]))
+    return manifest | {"any_digits": False}, parts | {"vectors.safetensors": safetensors.numpy.save(tables)}
 
 
 def _to_format_3(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
     """Format 2 spells its words out. It has no n-gram reader, unit, widening, fingerprints or lowest richness."""
     parts, tables = dict(parts), safetensors.numpy.load(parts["vectors.safetensors"])
-    vocabulary = hashes_of(json.loads(parts.pop("vocabulary.json")))
-    tables["vocabulary"] = np.sort(vocabulary)
-    if len(tables["learned"]):
-        tables["learned"] = tables["learned"][vocabulary.argsort()]
+    tables["vocabulary"] = hashes_of(json.loads(parts.pop("vocabulary.json")))  # The next step sorts them.
     if "subwords" in tables:
-        words = hashes_of(json.loads(parts.pop("vectors.words.json")))
-        shared, own = np.split(tables["subwords"], [len(tables["subwords"]) - len(words)])
-        tables |= {"subwords": np.concatenate((shared, own[words.argsort()])), "words": np.sort(words)}
+        tables["words"] = hashes_of(json.loads(parts.pop("vectors.words.json")))
     weights = safetensors.numpy.load(parts["players.safetensors"]) if "players.safetensors" in parts else {}
     if "blend" in weights:
         parts["players.safetensors"] = safetensors.numpy.save(weights | {"poorest": np.array(-np.inf, np.float32)})

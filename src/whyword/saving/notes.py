@@ -4,9 +4,13 @@ A card ends with a comment that holds a checksum of each of its pieces. Any othe
 user's. A piece is a line, a code block, a table's heading or an entry of the YAML header.
 """
 
+import json
 import re
 import zlib
 from collections.abc import Callable
+from typing import Any
+
+import yaml
 
 _HEADER = re.compile(r"\A---\n(.*?\n)---(?:\n|\Z)", re.DOTALL)
 _ENTRY = re.compile(r"^.+(?:\n+[ \t-].*)*", re.MULTILINE)
@@ -14,6 +18,7 @@ _PIECE = re.compile(r"^```.*\n(?:.*\n)*?```$|^\|.*\n\|[-|: ]+$|^.*\S.*$", re.MUL
 _STAMP = "<!-- whyword rewrites its own lines at each save, and keeps yours. Its own: {} -->"
 _STAMPED = re.compile(re.escape(_STAMP).replace(r"\{\}", "([0-9a-f ]*)"))
 _FIGURES = "model-index"
+_KEY_ORDER = ("type", "name", "value", "results", "task", "dataset", "metrics")  # as the card has them
 
 # The cards of formats 1 and 2 have no checksums. These are the pieces that they can have.
 _MEASURE, _PLAIN = "(Accuracy|Variance explained)", r"[\w ./&#;,-]*"
@@ -67,7 +72,7 @@ def with_notes(card: str, earlier: str) -> str:
     header = {_key(entry): entry for entry in entries}
     set_aside = []
     for entry in old_entries:
-        if generated(entry):
+        if generated(entry) or generated(_as_generated(entry)):
             continue
         if _key(entry) == _FIGURES:  # The hub would show them as the new model's.
             set_aside.append(f"The edited figures of an earlier model:\n\n```yaml\n{entry}\n```")
@@ -108,6 +113,20 @@ def _split(readme: str) -> tuple[list[str], str]:
     if header is None or not re.search(r"^[\w-]+:", header[1], re.MULTILINE):
         return [], readme
     return _ENTRY.findall(header[1]), readme[header.end() :]
+
+
+def _as_generated(entry: str) -> str:
+    """An entry of the header as whyword would write it. The hub's tools write the same values in another style."""
+
+    def ordered(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: ordered(value[key]) for key in sorted(value, key=_KEY_ORDER.index)}
+        return list(map(ordered, value)) if isinstance(value, list) else value
+
+    try:
+        return f"{_key(entry)}: {json.dumps(ordered(yaml.safe_load(entry)[_key(entry)]))}"
+    except (yaml.YAMLError, ValueError, LookupError, TypeError, RecursionError):  # Then it is not one of whyword's.
+        return entry
 
 
 def _key(entry: str) -> str:

@@ -18,13 +18,14 @@ from typing import Any
 from whyword.disk.atomic import TEMPORARY, atomic_file, atomic_folder, check_output
 from whyword.disk.locks import LOCK, locked
 from whyword.errors import InputError
+from whyword.model.onnx_engine import WEIGHTS
 from whyword.saving.card import UNFINISHED, was_interrupted
 from whyword.saving.notes import with_notes
 
 MANIFEST = "whyword.json"
 CARD = "README.md"
 FORMAT = "whyword model"
-VERSION = 3
+VERSION = 4
 _PART = re.compile(r"[a-z_]+(\.[a-z_]+)+")
 _STORED = re.compile(r"(?P<family>[a-z_]+)(\.[a-z_]+)*\.(?P<checksum>[0-9a-f]{12})\.[a-z_]+")
 
@@ -49,8 +50,10 @@ def listed_files(folder: Path) -> set[str]:
     return {_stored_name(*entry) for entry in _manifest(folder)["parts"].items()} if is_model(folder) else set()
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse, before any long work, a place where a model cannot or must not be saved."""
+def check_destination(folder: Path, *, exported: bool = False) -> None:
+    """Refuse, before any long work, a place where a model, or an `exported` one, cannot or must not be saved."""
+    if exported and is_model(folder) and WEIGHTS not in _manifest(folder)["parts"]:
+        raise InputError(f"{folder} holds a torch model, which an export cannot give back. Choose another folder.")
     present = os.path.lexists(folder)  # Asked first, since another save may make the folder at any moment.
     if folder.is_dir():
         if not all(map(_left_by_a_save, os.listdir(folder))) and not is_model(folder):
@@ -68,7 +71,7 @@ def check_destination(folder: Path) -> None:
 
 
 def write_folder(folder: Path, manifest: Mapping[str, Any], parts: Mapping[str, bytes], card: str) -> None:
-    check_destination(folder)
+    check_destination(folder, exported=WEIGHTS in parts)
     if not folder.is_dir():
         try:
             with atomic_folder(folder) as staging:
@@ -77,7 +80,7 @@ def write_folder(folder: Path, manifest: Mapping[str, Any], parts: Mapping[str, 
         except OSError as error:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
-        check_destination(folder)  # Another save made the folder first.
+        check_destination(folder, exported=WEIGHTS in parts)  # Another save made the folder first.
     with locked(folder):
         _write_in_place(folder, manifest, parts, card)
 

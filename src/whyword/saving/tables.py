@@ -21,8 +21,9 @@ _VECTORS_TOKENIZER, _ENCODER_TOKENIZER = "vectors.tokenizer.json", "encoder.toke
 
 def reader_entries(reader: Reader) -> dict[str, Any]:
     """For the manifest."""
-    pretrained = reader.lexicon.pretrained
-    return {"task": reader.task.name, "markup": reader.markup, "before": pretrained.before if pretrained else ""}
+    lexicon = reader.lexicon
+    before = lexicon.pretrained.before if lexicon.pretrained else ""
+    return {"task": reader.task.name, "markup": reader.markup, "before": before, "any_digits": lexicon.any_digits}
 
 
 def reader_parts(reader: Reader) -> dict[str, bytes]:
@@ -45,7 +46,7 @@ def load_reader(entries: Mapping[str, Any], parts: Mapping[str, bytes]) -> Reade
         pretrained = Subwords(
             tokenizer(_VECTORS_TOKENIZER), tables["subwords"], tables["words"], "" + entries["before"]
         )
-    lexicon = Lexicon(tables["vocabulary"], tables["learned"], tables["ngrams"], pretrained)
+    lexicon = Lexicon(tables["vocabulary"], tables["learned"], tables["ngrams"], pretrained, entries["any_digits"])
     encoder = tokenizer(_ENCODER_TOKENIZER) if _ENCODER_TOKENIZER in parts else None
     return Reader(TASKS[entries["task"]], lexicon, encoder, entries["markup"])
 

@@ -1,6 +1,10 @@
-"""Hashes of tokens, which a saved model holds in place of their spelling."""
+"""Hashes of tokens, and the keys that a saved model holds in place of their spelling.
+
+The quick hash can be undone step by step, so it is never saved whole. A key is the start of a one-way digest of it.
+"""
 
 from collections.abc import Sequence
+from hashlib import blake2b
 
 import numpy as np
 
@@ -8,6 +12,7 @@ from whyword.arrays import Array, Ints, bounds_of
 from whyword.compiling import compiled
 
 START = np.uint64(0xCBF29CE484222325)
+_SPARE_BITS = 20  # At most one unknown token in a million is given another's row. Longer keys make guessing surer.
 
 
 def code_points(strings: Sequence[str]) -> tuple[Array, Ints]:
@@ -38,9 +43,26 @@ def hashes(points: Array, bounds: Ints) -> Array:
     return found
 
 
-def rows_of(keys: Array, wanted: Array) -> Ints:
-    """Where each of `wanted` stands in the sorted `keys`, or -1."""
+def digests(hashes: Array) -> Array:
+    """One-way. The top bit is always set, so that a key shows where it was cut."""
+    found = b"".join([blake2b(own, digest_size=8).digest() for own in hashes.astype("<u8").view("V8").tolist()])
+    return np.frombuffer(found, "<u8") | np.uint64(1 << 63)
+
+
+def keys_of(hashes: Array) -> tuple[Array, Ints]:
+    """The keys of a table's rows, sorted and as short as tells them apart, and the row that each stands for."""
+    whole = digests(hashes)
+    order = whole.argsort()
+    cut = 63 - _SPARE_BITS - len(whole).bit_length()
+    while cut and not np.diff(whole[order] >> np.uint64(cut)).all():
+        cut -= 1
+    return whole[order] >> np.uint64(cut), order
+
+
+def rows_of(keys: Array, digests: Array) -> Ints:
+    """Where the key of each digest stands in `keys`, or -1."""
     if not len(keys):
-        return np.full(len(wanted), -1)
+        return np.full(len(digests), -1)
+    wanted = digests >> np.uint64(64 - int(keys[0]).bit_length())
     rows = keys.searchsorted(wanted).clip(max=len(keys) - 1)
     return np.where(keys[rows] == wanted, rows, -1)

@@ -1,20 +1,19 @@
 """A frozen vector for any word, seen in training or not."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from whyword.arrays import Array, Bags, Floats, Ints, bounds_of, owners, ranges, sizes_of
 from whyword.text.corpus import corpus_vectors, ngram_means, ngram_table
-from whyword.text.hashing import hashes_of, rows_of
+from whyword.text.hashing import digests, hashes_of, keys_of, rows_of
 from whyword.text.pretrained import Subwords, pretrained_vectors
 from whyword.text.tokens import Tokens
 from whyword.text.words import Words
 
 MIN_TEXTS = 3  # Rarer tokens are often names, so they stay out of the saved model.
 MAX_VOCABULARY = 50_000
-_IDENTIFIER = re.compile(r"\d.*\d.*\d")  # Card, phone and ticket numbers get no row, however often they stand.
+_MOST_DIGITS = 2  # Card, phone and ticket numbers get no row, however often they stand.
 _PUNCTUATION_WEIGHT = 0.4
 _LENGTH = 5.6  # Gives entries a spread of about 0.5.
 
@@ -23,10 +22,11 @@ _LENGTH = 5.6  # Gives entries a spread of about 0.5.
 class Lexicon:
     """A token's vector joins a pretrained half and a half learned from the corpus. Either may be absent."""
 
-    vocabulary: Array  # the tokens' hashes, sorted, so that neither a spelling nor an order is kept
+    vocabulary: Array  # the tokens' keys, sorted, so that neither a spelling nor an order is kept
     learned: Floats  # [vocabulary, corpus width]
     ngrams: Floats  # [buckets, corpus width], for tokens outside the vocabulary
     pretrained: Subwords | None
+    any_digits: bool = True  # For n-grams all scripts' digits count as one. Before format 4, only 0 to 9 did.
 
     @classmethod
     def fit(cls, words: Words, *, source: str, corpus: bool, seed: int) -> "Lexicon":
@@ -35,9 +35,9 @@ class Lexicon:
         stream = tokens.ids[ranges(tokens.bounds[words.ids], sizes)]
         text = np.repeat(owners(sizes_of(words.bounds)), sizes)
         counts = _distinct_texts(stream, text, len(tokens.types))
-        counts[[index for index, token in enumerate(tokens.types) if _IDENTIFIER.search(token[:40])]] = 0
+        counts[[index for index, token in enumerate(tokens.types) if _is_identifier(token)]] = 0
         common = np.argsort(-counts, kind="stable")[: min(int((counts >= MIN_TEXTS).sum()), MAX_VOCABULARY)]
-        vocabulary, order = [tokens.types[index] for index in common], np.argsort(tokens.hashes[common])
+        vocabulary, (keys, order) = [tokens.types[index] for index in common], keys_of(tokens.hashes[common])
 
         pretrained = None
         if source != "corpus":
@@ -50,7 +50,7 @@ class Lexicon:
             rank[common] = np.arange(len(common))
             learned = _as_saved(corpus_vectors(rank[stream], text, len(common), rng))
             learned, ngrams = learned[order], _as_saved(ngram_table(vocabulary, learned, rng))
-        return cls(tokens.hashes[common][order], learned, ngrams, pretrained)
+        return cls(keys, learned, ngrams, pretrained)
 
     @property
     def width(self) -> int:
@@ -58,7 +58,7 @@ class Lexicon:
 
     def knows(self, token: str) -> bool:
         """Whether training gave `token` a row of its own."""
-        return bool(rows_of(self.vocabulary, hashes_of([token]))[0] >= 0)
+        return bool(rows_of(self.vocabulary, digests(hashes_of([token])))[0] >= 0)
 
     def share_held_whole(self, words: Words) -> float:
         """Of these words' tokens, how many the pretrained vectors have a row for. Few, in another language."""
@@ -79,18 +79,22 @@ class Lexicon:
         weights = weights[token] * times.astype(np.float32)  # "!!!!" is then no longer than "!"
         weights *= (_LENGTH / np.sqrt(np.bincount(word, weights**2)[word])).astype(np.float32)
         bags = Bags(weights, token, bounds_of(np.bincount(word, minlength=words)), len(tokens.types))
-        halves = [self.pretrained.vectors(tokens.types, tokens.hashes)] if self.pretrained else []
+        halves = [self.pretrained.vectors(tokens.types, tokens.digests)] if self.pretrained else []
         if self.ngrams.size:
             halves.append(self._corpus_half(tokens))
         return bags @ np.hstack(halves)
 
     def _corpus_half(self, tokens: Tokens) -> Floats:
-        rows = rows_of(self.vocabulary, tokens.hashes)
+        rows = rows_of(self.vocabulary, tokens.digests)
         vectors = np.empty((len(rows), self.ngrams.shape[1]), np.float32)
         vectors[rows >= 0] = self.learned[rows[rows >= 0]]
         if (rows < 0).any():
             vectors[rows < 0] = ngram_means([tokens.types[index] for index in np.flatnonzero(rows < 0)]) @ self.ngrams
         return vectors
+
+
+def _is_identifier(token: str) -> bool:
+    return sum(map(str.isdigit, token)) > _MOST_DIGITS
 
 
 def _distinct_texts(stream: Ints, text: Ints, tokens: int) -> Ints:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer, models
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from whyword.arrays import Array, Bags, Floats, Mask
 from whyword.errors import InputError
 from whyword.text.corpus import WIDTH, unit
 from whyword.text.downloads import INSTEAD_OF_VECTORS, model_folder
-from whyword.text.hashing import hashes_of, rows_of
+from whyword.text.hashing import digests, hashes_of, keys_of, rows_of
+from whyword.text.words import UNSPACED_SCRIPTS
 
 COMMON_WORDS = 100_000  # Rows kept from the head of a vector file, besides the training vocabulary.
 _UNKNOWN = "[unknown word]"
@@ -22,17 +23,16 @@ _UNKNOWN = "[unknown word]"
 class Subwords:
     tokenizer: Tokenizer
     table: Floats  # [the tokenizer's tokens and then `words`, width]
-    words: Array = field(default_factory=lambda: hashes_of([]))  # Sorted hashes of the user's words that own a row.
+    words: Array = field(default_factory=lambda: hashes_of([]))  # The keys of the user's words that own a row.
     before: str = ""  # What the tokenizer needs before a word to know that it starts there.
 
     def with_words(self, words: list[str], rows: Floats) -> "Subwords":
-        keys = hashes_of(words)
-        order = np.argsort(keys)
-        return replace(self, table=np.concatenate((self.table, rows[order])), words=keys[order])
+        keys, order = keys_of(hashes_of(words))
+        return replace(self, table=np.concatenate((self.table, rows[order])), words=keys)
 
-    def vectors(self, tokens: list[str], hashes: Array | None = None) -> Floats:
+    def vectors(self, tokens: list[str], digested: Array | None = None) -> Floats:
         """Each token's own row, or else the mean of its subwords' rows, at unit length."""
-        own = rows_of(self.words, hashes_of(tokens) if hashes is None else hashes).tolist()
+        own = rows_of(self.words, digests(hashes_of(tokens)) if digested is None else digested).tolist()
         first = len(self.table) - len(self.words)
         rows: list[int] = []
         bounds = [0]
@@ -61,10 +61,18 @@ def pretrained_vectors(source: str, vocabulary: list[str]) -> Subwords:
 
 
 def plain_tokenizer(path: Path) -> Tokenizer:
-    """A tokenizer that neither pads nor cuts."""
+    """A tokenizer that neither pads nor cuts, for words that are given to it one at a time.
+
+    SentencePiece and byte-level tokenizers mark the space before a word. Chinese, Japanese and Thai have none, so there
+    the mark is taken off. That step is saved with the tokenizer, and so each model keeps the subwords that it learned.
+    """
     tokenizer = Tokenizer.from_file(str(path))
     tokenizer.no_padding()
     tokenizer.no_truncation()
+    if not isinstance(tokenizer.model, models.WordPiece):
+        unmark = pre_tokenizers.Split(Regex(rf"[ ▁]+(?=\p{{P}}*{UNSPACED_SCRIPTS})"), "removed")
+        own = [] if tokenizer.pre_tokenizer is None else [tokenizer.pre_tokenizer]
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence([unmark, *own, unmark])
     return tokenizer
 
 

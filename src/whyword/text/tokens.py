@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from whyword.arrays import Array, Ints
-from whyword.text.hashing import code_points, hashes
+from whyword.text.hashing import code_points, digests, hashes
 
 ENTITY_MARKS = ("<e1>", "</e1>", "<e2>", "</e2>")
 # Two of Unicode's noncharacters stand in for markup. A word's span covers PADDING, and HIDDEN only between letters.
@@ -45,6 +45,10 @@ class Tokens:
     @cached_property
     def hashes(self) -> Array:
         return hashes(*self.points)
+
+    @cached_property
+    def digests(self) -> Array:
+        return digests(self.hashes)
 
     @cached_property
     def spelled(self) -> Array:
