@@ -126,7 +126,7 @@ def test_a_mark_may_belong_to_a_label(write, labels):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([{"labels": [0, 1, 0]}, {"labels": [1, 1, 0]}], "0s and 1s"),
+        ([{"labels": [0, 0.4, 0]}, {"labels": [1, 1, 0]}], "in place of 0 or 1"),
         ([{"cats": {"late": 0.4}}], "in place of 0 or 1"),
         ([{"label": [[0, 3, "THING"]]}], "where a label or a list of labels belongs"),
         ([{"label": "late"}, {"label": {"box": "bad"}}], "names no aspect"),

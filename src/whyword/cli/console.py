@@ -31,6 +31,18 @@ class NoticeHandler(logging.Handler):
 
 
 @contextmanager
+def telling() -> Iterator[None]:
+    """Also show what the library logs as information."""
+    log = logging.getLogger("whyword")
+    level = log.level
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
+@contextmanager
 def training_progress() -> Iterator[Reporter]:
     """A bar with the time left in a terminal, and a line for each tenth in a log."""
     from rich import progress

@@ -10,6 +10,7 @@ from typer import Option
 
 from whyword.cli import options
 from whyword.cli.console import say, show
+from whyword.cli.next_rows import rows_to_label
 from whyword.errors import InputError
 from whyword.explanation import Explanation
 
@@ -94,7 +95,7 @@ def explain(
     said = len(stream.notices)
 
     write = partial(writer.write, questions=questions) if writer.with_questions else writer.write
-    inputs: Iterable[Record] = stream if next_ is None else _next(loaded, stream, next_)
+    inputs: Iterable[Record] = stream if next_ is None else rows_to_label(loaded, stream, next_)
     if writer.with_model:
         from whyword.judge.origin import Origin
 
@@ -115,31 +116,6 @@ def explain(
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write(records, sys.stdout)
     say(*stream.notices[said:])
-
-
-def _next(model: "Model", records: Iterable["Record"], count: int) -> list["Record"]:
-    """Rows that have a label are passed over, unless all do."""
-    from whyword.io.tables.names import counted
-    from whyword.model.next_rows import next_rows
-
-    def candidates() -> Iterator[tuple["Record", Any]]:
-        labelled: list[Record] | None = []
-        for record in records:
-            options.check_record(model, record)
-            if record.label in (None, [], {}):
-                labelled = None
-                yield record, record.text
-            elif labelled is not None:
-                labelled.append(record)
-        if labelled:
-            say("Every row has a label already, so these are picked from those that the model was not trained on.")
-            yield from ((record, record.text) for record in labelled)
-
-    picked = next_rows(model, candidates(), count)
-    if len(picked) < count:
-        say(f"Found only {counted(len(picked), 'row')} to label: the others are labelled, blank, copies or trained on.")
-    say("Write each row's right label in a column called true_label. The label column holds only the model's guess.")
-    return picked
 
 
 def _explained(

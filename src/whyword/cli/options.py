@@ -1,5 +1,6 @@
 """The arguments that several commands share, and reading a labelled file with them."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -21,7 +22,7 @@ ModelFolder = Annotated[
 Data = Annotated[str, Argument(metavar="DATA", help="A table, a folder of LABEL/*.txt, or - for standard input.")]
 Text = Annotated[str | None, Option(metavar="COLUMN", help="The text column, by name or by number from 1.")]
 TextPair = Annotated[str | None, Option(metavar="COLUMN", help="The second text of a pair.")]
-_LABELS = "The label column. Repeat it for several 0/1 columns, or for a column for each aspect."
+_LABELS = "The label column. For several 0/1 columns or aspects, repeat it or give a range such as 3:9."
 Label = Annotated[list[str] | None, Option(metavar="COLUMN", help=_LABELS)]
 All = Annotated[bool, Option("--all", help="With several labels or a background: quote for what was not found too.")]
 Device = Annotated[str, Option(help="cpu or cuda.")]
@@ -52,7 +53,13 @@ _READING = {
     "text_pair": TextPair,
     "label": Label,
     "label_separator": _word("What stands between several labels in one cell.", "MARK"),
-    "several": _switch("Whether a row may have several labels or none. Default: as the file has them."),
+    "several": _switch("Whether a row may have several labels or none. It merges columns or rows of one label each."),
+    "by_aspect": _switch("Each label column is an aspect, even if its classes look like ticks.", "--by-aspect"),
+    "blank": _word("With several labels, an empty cell means: none (no label applies) or unlabelled.", "MEANING"),
+    "missing_label": _word("A value that stands for no label, such as -1.", "VALUE"),
+    "label_threshold": Annotated[
+        float | None, Option(metavar="NUMBER", help="The least share or number of votes at which a label applies.")
+    ],
     "exact_labels": _switch("Keep labels apart that differ only in case or spacing.", "--exact-labels"),
     "encoding": _word("For files that are not UTF-8, UTF-16 or Windows-1252."),
     "separator": _word("What stands between a table's cells: one character, or tab.", "MARK"),
@@ -114,13 +121,23 @@ def read_for(model: "Model", data: str, options: Reading) -> tuple["Table", list
     from whyword.io.tables.names import listed
     from whyword.model.questions import questions_of
 
-    options, questions = reading_for(model, options), questions_of(model)
-    if questions and isinstance(options.get("label"), list) and len(set(options["label"])) < len(questions.names):
-        raise InputError(  # The others would count as absent in every row.
-            f"The model decides {len(questions.names)} {questions.kind}: {listed(questions.names)}. "
-            "Name a column for each with --label."
-        )
+    merged, options, questions = options.get("several"), reading_for(model, options), questions_of(model)
+
+    def check_columns(columns: list[str]) -> None:
+        if questions and 1 < len(set(columns)) < len(questions.names):  # The others would count as absent in every row.
+            raise InputError(
+                f"The model decides {len(questions.names)} {questions.kind}: {listed(questions.names)}. "
+                "Name a column for each with --label or, if each cell holds a label's name, use --several."
+            )
+
+    if (
+        isinstance(named := options.get("label"), list)
+        and not merged
+        and not re.search(r":|\d-\d|\.\.", "".join(named))
+    ):
+        check_columns(named)
     table = read_table(data, **options)
+    check_columns(table.label_columns)
     unnamed = options.get("format") == "eraser" and options.get("split") is None and "train.jsonl" not in data
     if unnamed and "train.jsonl" in table.records[0].where:  # A model is never graded on its training part by default.
         options["split"] = "test"

@@ -7,7 +7,7 @@ from typer import Option
 
 from whyword import defaults
 from whyword.cli import options, teachers
-from whyword.cli.console import notices, say
+from whyword.cli.console import notices, say, telling
 from whyword.deploy.workers import launched, worker_group
 from whyword.errors import InputError
 from whyword.extras import require
@@ -88,7 +88,7 @@ def train(
     from whyword.cli.training_run import train_and_save
 
     kind = RationaleRegressor if regression else RationaleClassifier
-    with worker_group(device) as worker:
+    with worker_group(device) as worker, telling():
         estimator = kind(**given, device=worker.device, random_state=seed)
         taught = teachers.open_teacher(
             teacher, teacher_column, data, reading, regression=regression, device=worker.device

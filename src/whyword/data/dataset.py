@@ -12,14 +12,15 @@ from whyword.arrays import Floats
 from whyword.data import checks
 from whyword.data.copies import copied
 from whyword.data.holdout import held_out
-from whyword.data.label_forms import Given, like, several_labels, spans_for
+from whyword.data.label_forms import Given, given_labels, like, spans_for
 from whyword.errors import InputError
-from whyword.io.tables.labels import is_missing, label_key, merge_labels
+from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_within
 from whyword.io.tables.names import counted, listed
 from whyword.model.architecture import architecture_of
 from whyword.model.reader import HumanSpans
-from whyword.model.targets import Classes, Question, Target
+from whyword.model.targets import Classes, Question, Several, Target
 from whyword.model.targets.base import MIN_ROWS
+from whyword.report.understood import understood
 from whyword.settings import Settings
 from whyword.tasks import task_of
 from whyword.tasks.single import Task
@@ -74,15 +75,18 @@ def prepare(
     unlabelled: Any = None,
     classes: Sequence[Any] = (),
 ) -> Dataset:
-    """`exact_labels` keeps apart the labels that differ only in case or spacing.
+    """`exact_labels` keeps apart the labels that differ only in case or spacing, and doubts none.
 
     `classes` are a teacher's, which a dev row may have even where no training row does.
     """
     notices: list[str] = []
     rows = checks.as_rows(texts)
-    several = several_labels(labels, len(rows)) if kind is Classes else None
-    labels = checks.as_label_column(labels, len(rows)) if several is None else several.labels
-    kind = _kind(kind, several, settings, task_of(rows))
+    task, more = task_of(rows), [] if unlabelled is None else checks.as_rows(unlabelled)
+    if kind is Classes and not classes:
+        given = given_labels(labels, rows, notices, exact=exact_labels)
+    else:
+        given = Given(kind, checks.as_label_column(labels, len(rows)))
+    labels, kind = given.labels, _kind(given.kind, settings, task)
     blank = list(map(is_missing, labels))
     if labels and all(blank):
         raise InputError("No row has a label. Label some of them, or give a model to learn from with teacher=.")
@@ -91,22 +95,22 @@ def prepare(
     kind.check_labels(labels)
     labelled = [number for number, missing in enumerate(blank) if not missing]
     _refuse_labels_as_text(_take(rows, labelled), _take(labels, labelled))
-    task, more = task_of(rows), [] if unlabelled is None else checks.as_rows(unlabelled)
     task.check(rows)
     task.check(more)
-    if not exact_labels:
-        merged = iter((_merged if several is None else _merged_within)(_take(labels, labelled), notices))
-        labels = [None if missing else next(merged) for missing in blank]
+    labels = [None if missing else label for label, missing in zip(labels, blank, strict=True)]
+    labels = merge_within(labels, lambda names: names if exact_labels else _merged(names, notices))
     weights = None if sample_weight is None else checks.as_weights(sample_weight, len(rows))
     with_text = _usable(rows, task, weights, notices)
     usable = [number for number in with_text if not blank[number]]
     more = [rows[number] for number in with_text if blank[number]] + _take(more, _usable(more, task, None, []))
     notices += kind.check_learnable(_take(labels, usable))
+    checks.log.info(understood(_take(labels, usable), len(more), scored=kind.scored))
 
     held: list[int] = []
     groups = None if groups is None else checks.as_column(groups, "groups", len(rows))
-    dev_rows, dev_labels = ([], []) if dev is None else _given_dev(dev, task, several)
+    dev_rows, dev_labels = ([], []) if dev is None else _given_dev(dev, task, given, notices)
     counted_dev = _unseen(dev_rows, _take(rows, usable), notices) if dev_rows else []
+    counted_dev = [number for number in counted_dev if not is_missing(dev_labels[number])]
     if counted_dev:
         dev_rows, dev_labels = _take(dev_rows, counted_dev), _take(dev_labels, counted_dev)
     else:
@@ -116,11 +120,11 @@ def prepare(
         dev_rows, dev_labels = _take(rows, held), _take(labels, held)
     train = sorted(set(usable) - set(held))
 
-    if several is None:
+    if not issubclass(given.kind, Several):
         target = kind.fit(_take(labels, train), settings)
         dev_labels = dev_labels if exact_labels else checks.respelled(dev_labels, target, notices)
     else:
-        target = replace(several.kind.fit(_take(labels, train), settings, several.questions), form=several.form)
+        target = replace(given.kind.fit(_take(labels, train), settings, given.questions), form=given.form)
         dev_labels = target.matched(dev_labels)
     target.check_known(
         [label for label in dev_labels if label not in classes] if soft(classes, settings) else dev_labels
@@ -128,8 +132,8 @@ def prepare(
 
     spans = None
     if settings.supervise:
-        given = [] if rationales is None else spans_for(target, rationales, rows, task)
-        spans = [side for number in train for side in given[number]] if given else []
+        marked = [] if rationales is None else spans_for(target, rationales, rows, task)
+        spans = [side for number in train for side in marked[number]] if marked else []
         if not any(spans):
             raise InputError("supervise needs human spans (a rationale column), and no training row has any.")
     return Dataset(
@@ -156,27 +160,17 @@ def soft(classes: Sequence[Any], settings: Settings) -> bool:
     return bool(classes) and settings.background is None and settings.class_weight is None
 
 
-def _kind(kind: type[Target], several: Given | None, settings: Settings, task: Task) -> type[Target]:
-    if settings.background is not None and (several is not None or kind is not Classes):
+def _kind(kind: type[Target], settings: Settings, task: Task) -> type[Target]:
+    if settings.background is not None and kind is not Classes:
         raise InputError(
             "background is for one class a row. With several labels, a row that has none is the background."
         )
-    kind = several.kind if several is not None else kind if settings.background is None else Question
+    kind = kind if settings.background is None else Question
     paper = architecture_of(settings.encoder).sees_positions or settings.selection != "exact"
     if kind.by_presence and (paper or task.parts > 1):
         cause = "pairs of texts" if task.parts > 1 else "the paper's encoders and policies (preset, encoder, selection)"
         raise InputError(f"Several labels a row, and a background, do not work with {cause}. Give each row one class.")
     return kind
-
-
-def _merged_within(rows: list[Any], notices: list[str]) -> list[Any]:
-    """The labels of lists, or the classes of each aspect."""
-    if all(isinstance(row, list) for row in rows):
-        merged = iter(_merged([label for row in rows for label in row], notices))
-        return [list(dict.fromkeys(next(merged) for _ in row)) for row in rows]
-    aspects = dict.fromkeys(aspect for row in rows for aspect in row)
-    by_aspect = {name: iter(_merged([row[name] for row in rows if name in row], notices)) for name in aspects}
-    return [{name: next(by_aspect[name]) for name in row} for row in rows]
 
 
 def _take(column: list[Any], numbers: list[int]) -> list[Any]:
@@ -219,14 +213,21 @@ def _usable(rows: list[Any], task: Task, weights: Floats | None, notices: list[s
     return [number for number in usable if weights is None or weights[number] > 0]
 
 
-def _given_dev(dev: Any, task: Task, several: Given | None) -> tuple[list[Any], list[Any]]:
+def _given_dev(dev: Any, task: Task, given: Given, notices: list[str]) -> tuple[list[Any], list[Any]]:
     if not isinstance(dev, tuple | list) or len(dev) != 2:
         raise InputError("dev must be (texts, labels).")
     rows = checks.as_rows(dev[0])
     task.check(rows)
     if not any(text.strip() for row in rows for text in task.texts(row)):
         raise InputError("The dev set has no text. Leave it out, and a part of the training rows is held out instead.")
-    return rows, checks.as_label_column(dev[1], len(rows)) if several is None else like(several, dev[1], len(rows))
+    if issubclass(given.kind, Several):
+        questions = given.questions or sorted({name for label in given.labels for name in label or ()})
+        labels = like(given.kind, questions, dev[1], len(rows))
+    else:
+        labels = checks.as_label_column(dev[1], len(rows))
+    if missing := sum(map(is_missing, labels)):
+        notices.append(f"Left out {counted(missing, 'dev row')} without a label.")
+    return rows, labels
 
 
 def _unseen(dev_rows: list[Any], rows: list[Any], notices: list[str]) -> list[int]:

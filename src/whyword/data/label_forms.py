@@ -1,6 +1,7 @@
-"""The forms in which several labels a text come from Python, and go back: lists, dicts, a 0/1 matrix or a frame."""
+"""Labels as Python holds them are read as a file's cells are, and decisions go back in the same form."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,61 +18,92 @@ from whyword.data.checks import (
     which_column,
 )
 from whyword.errors import InputError
-from whyword.io.tables.labels import is_missing
-from whyword.io.tables.names import listed
-from whyword.model.targets import Aspects, Labels, Several, Target
+from whyword.io.labelling.label_cells import Across, LabelCells, Unclear
+from whyword.io.labelling.several import check_doubts, read_labels
+from whyword.io.tables.names import listed, unrepeated
+from whyword.io.tables.read_options import ReadOptions
+from whyword.model.targets import Aspects, Classes, Labels, Several, Target
 from whyword.model.targets.several import Form
 from whyword.tasks.single import Task
 
+_IN_PYTHON = (
+    "Give each row one class, a list of its labels, or a dict from aspect to class. [] and {} say that nothing "
+    "applies, and None that the row has no label yet. exact_labels=True takes each class as it stands."
+)
+
 
 class Given(NamedTuple):
-    kind: type[Several]
-    labels: list[Any]  # a list or a dict for each row
-    form: Form
-    questions: list[Any]  # the columns of a matrix or a frame
+    kind: type[Target]
+    labels: list[Any]  # None for a row without one
+    form: Form = "records"
+    questions: Sequence[Any] = ()  # the columns of a matrix or a frame
 
 
-def several_labels(labels: Any, rows: int) -> Given | None:
-    """None where each row has one label. So has a table with a column `label`, or a row that is a tuple of one."""
+def given_labels(labels: Any, rows: list[Any], notices: list[str], *, exact: bool = False, **options: Any) -> Given:
+    """`exact` takes classes as they stand. The options are `read_table`'s, for labels of a known kind."""
+    values, column, form = _cells(labels, len(rows), sure=bool(options))
+    held = any(isinstance(row, list | dict) for row in values)  # and not spelled in strings, so they keep their form
+    if exact and not (held or options):
+        return Given(Classes, values)
+    options.setdefault("by_aspect", column != "cats" and dict in map(type, values))
+    wanted = ReadOptions(**options)
+    places = [f"labels[{row}]" for row in range(len(rows))]
+    try:
+        cells = LabelCells(values, column, wanted)
+        found, several = read_labels(cells, places, column, replace(wanted, several=held or wanted.several), notices)
+        if not exact:
+            check_doubts(found, [str(row).strip() for row in rows], places, wanted, notices)
+    except Unclear as error:
+        raise InputError(f"{error.args[0]} {_IN_PYTHON}") from None
+    if not several:
+        return Given(Classes, [label[0] if isinstance(label, list) else label for label in found])
+    kind = Aspects if dict in map(type, found) else Labels
+    if not held:
+        return Given(kind, [own if isinstance(own, list | dict | None) else [own] for own in found])
+    form = "records" if cells.form == "slots" else "matrix" if cells.width else form
+    return Given(kind, found, form, () if form == "records" else cells.names)
+
+
+def _cells(labels: Any, rows: int, *, sure: bool) -> tuple[list[Any], str, Form]:
+    """Each row's cell or cells, the name of their column, and their form. Unless `sure`, a table may hold no labels."""
     columns = column_names(labels)
-    if "labels" in columns or "aspects" in columns:
-        return several_labels(labels["labels" if "labels" in columns else "aspects"], rows)
-    if "label" in columns:
-        return None
-    labels = labels.toarray() if hasattr(labels, "toarray") else labels
-    values = as_column(labels, "labels", rows)
-    if len(columns) > 1 or (len(getattr(labels, "shape", ())) == 2 and labels.shape[1] > 1) or _is_matrix(values):
-        return _from_table(values, columns or list(range(len(values[0]))), "frame" if columns else "matrix")
-    if any(isinstance(row, Mapping) for row in values):
-        return Given(Aspects, [_mentioned(row) if isinstance(row, Mapping) else row for row in values], "records", [])
-    if any(isinstance(row, list | Set) or (isinstance(row, tuple) and len(row) != 1) for row in values):
-        lists = [
-            list(dict.fromkeys(map(_hashable, row))) if isinstance(row, list | tuple | Set) else row for row in values
-        ]
-        return Given(Labels, lists, "records", [])
-    return None
+    stems = list(map(unrepeated, columns))
+    if name := next((n for n in ("labels", "aspects", "label") if n in columns and stems.count(n) == 1), None):
+        labels, columns = labels[name], [name]
+    values = as_column(labels.toarray() if hasattr(labels, "toarray") else labels, "labels", rows)
+    if len(columns) < 2 and (len(getattr(labels, "shape", ())) != 2 or labels.shape[1] < 2):
+        if all(isinstance(row, tuple) and len(row) == 1 for row in values):  # as a database's cursor gives them
+            values = [row[0] for row in values]
+        values = [_cell(row) if isinstance(row, list | tuple | Set | Mapping) else row for row in values]
+        return values, str(columns[0] if columns else getattr(labels, "name", "")), "records"
+    names = [f"{n} ({at})" if n in columns[:at] else n for at, n in enumerate(columns)] or list(range(labels.shape[1]))
+    words = ({str(cell) for cell in own if not isinstance(cell, float)} for own in zip(*values, strict=True))
+    if not sure and any(len(own) > max(rows / 2, 4) for own in words):
+        raise which_column("labels", names)  # One of them holds ids or texts.
+    return [Across(zip(names, map(_cell, row), strict=True)) for row in values], "", "frame" if columns else "matrix"
 
 
-def like(known: Given, labels: Any, rows: int) -> list[Any]:
-    """More labels of the `known` kind, in any form. A matrix has the known columns."""
-    given = several_labels(labels, rows)
-    if given is None or given.form == "records":
-        return as_column(labels, "labels", rows) if given is None else given.labels
-    names = given.questions
-    if given.form == "matrix":
-        names = known.questions or sorted({name for label in known.labels for name in label})
-    if len(names) != len(given.questions):
-        raise InputError(f"The labels have {len(given.questions)} columns, but the model has {listed(names)}.")
-    table = as_column(labels.toarray() if hasattr(labels, "toarray") else labels, "labels", rows)
-    return _from_table(table, names, given.form, known.kind).labels
+def like(kind: type[Target], questions: Sequence[Any], labels: Any, rows: int, **options: Any) -> list[Any]:
+    """More labels of a known kind, in any form. A matrix has the columns `questions`."""
+    given = given_labels(labels, [None] * rows, [], exact=True, several=True, by_aspect=kind is Aspects, **options)
+    if given.form != "matrix":
+        return given.labels
+    if len(given.questions) != len(questions):
+        raise InputError(f"The labels have {len(given.questions)} columns, but the model has {listed(questions)}.")
+    if given.kind is Aspects:
+        return [row and {questions[at]: own for at, own in row.items()} for row in given.labels]
+    return [row and [questions[at] for at in row] for row in given.labels]
 
 
 def labels_for(target: Target, labels: Any, rows: int, *, strict: bool = True) -> list[Any]:
     """True labels as a trained target spells them. Unless `strict`, it need not know them."""
-    if isinstance(target, Several):
-        found = like(Given(type(target), [], target.form, target.questions), labels, rows)
-        return target.matched(found) if strict or None in target.truths(found) else target.truths(found)
-    return as_labels(labels, rows, target) if strict else respelled(as_label_column(labels, rows), target, [])
+    if not isinstance(target, Several):
+        return as_labels(labels, rows, target) if strict else respelled(as_label_column(labels, rows), target, [])
+    answered = isinstance(target, Aspects) and len(getattr(labels, "shape", ())) == 2  # as `predict` writes "nothing"
+    found = like(type(target), target.questions, labels, rows, blank="none" if answered else None)
+    if None in found:
+        raise InputError(f"labels[{found.index(None)}] is missing. Leave out the rows that have no label.")
+    return target.matched(found) if strict or None in target.truths(found) else target.truths(found)
 
 
 def classes_of(target: Target) -> Any:
@@ -107,34 +139,11 @@ def in_form(target: Target, labels: list[Any], index: Any = None) -> Any:
     return pandas.DataFrame(matrix, columns=target.questions, index=index if isinstance(index, pandas.Index) else None)
 
 
-def _from_table(table: list[Any], columns: list[Any], form: Form, kind: type[Several] | None = None) -> Given:
-    rows = [dict(zip(columns, row, strict=True)) for row in table]
-    if kind is None and any(len(set(map(str, cells))) > max(len(table) / 2, 4) for cells in zip(*table, strict=True)):
-        raise which_column("labels", columns)  # One of them holds ids or texts.
-    if (kind or (Labels if all(_is_flag(cell) for row in table for cell in row) else Aspects)) is Aspects:
-        return Given(Aspects, list(map(_mentioned, rows)), form, columns)
-    if not all(_is_flag(cell) for row in table for cell in row):
-        raise InputError("The model decides labels, so each column of the true labels must hold only 0 and 1.")
-    return Given(Labels, [[name for name, cell in row.items() if cell] for row in rows], form, columns)
-
-
-def _is_matrix(values: list[Any]) -> bool:
-    """Lists of 0 and 1 that are all as long. As lists of labels they would repeat them."""
-    sizes = {len(row) if isinstance(row, list | tuple) else 0 for row in values}
-    return len(sizes) == 1 and min(sizes) > 1 and all(_is_flag(cell) for row in values for cell in row)
-
-
-def _is_flag(cell: Any) -> bool:
-    return isinstance(cell, bool | int | float) and cell in (0, 1)
-
-
-def _mentioned(row: Mapping[Any, Any]) -> dict[Any, Any]:
-    """A frame holds whole numbers as floats once a cell is empty."""
-    cells = {name: plain(cell) for name, cell in row.items() if not is_missing(cell)}
-    return {name: int(c) if isinstance(c, float) and c.is_integer() else c for name, c in cells.items()}
-
-
-def _hashable(label: Any) -> Any:
-    if isinstance(label := plain(label), list | dict | set):
-        raise InputError(f"A label is {label!r:.40}. Each label must be a string, a number or a bool.")
-    return label
+def _cell(value: Any) -> Any:
+    """In plain types. A frame holds whole numbers as floats once a cell is empty."""
+    value = plain(value)
+    if isinstance(value, Mapping):
+        return {name: _cell(own) for name, own in value.items()}
+    if isinstance(value, list | tuple | Set):
+        return list(map(_cell, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,7 +1,9 @@
 """Know the records that `explain` wrote, whose decisions are no truth, and undo what its CSV does for Excel."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from whyword.io.decisions import spread_columns
@@ -9,10 +11,12 @@ from whyword.io.tables.formulas import restore
 from whyword.io.tables.labels import is_missing
 from whyword.io.tables.names import name_aside, plain_name
 from whyword.io.tables.records import Row
-from whyword.io.tables.span_cells import span_items
 from whyword.report.wording import places_review
 
 TRUTHS = ("true_label", "true_labels", "true_aspects")
+_TELLING = {"decisions", "label", "score", "input_score", "rationale", *TRUTHS}
+_QUOTES = re.compile(r"""\s*\[\s*(?:\]|\{.*?["']text["'])""", re.DOTALL)
+_DECISIONS = re.compile(r"""\s*\[\s*(?:\]|\{(?=.*?["']label["']).*?["']score["'])""", re.DOTALL)
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
 
 
@@ -22,19 +26,45 @@ def continued(column: str, part: int) -> str:
 
 
 def is_own_output(rows: Sequence[dict[str, Any]]) -> bool:
-    """Whether the first rows of a table have `decisions`, or a label with its score and quotes."""
-    columns = {plain_name(column): column for row in rows for column in row}
+    return not is_foreign(rows) and "ours" in map(kind_of, rows)
 
-    def all_have(name: str, keys: set[str]) -> bool:
-        cells = (_whole(row).get(columns[name]) for row in rows) if name in columns else ()
-        lists = [span_items(cell) for cell in cells if not is_missing(cell)]
-        return bool(lists) and all(
-            items is not None and all(isinstance(item, dict) and keys <= item.keys() for item in items)
-            for items in lists
-        )
 
-    one_label = {"label", "score"} <= columns.keys() and all_have("rationale", {"text"})
-    return one_label or all_have("decisions", {"label", "score"})
+def is_foreign(rows: Sequence[dict[str, Any]]) -> bool:
+    """Whether a table's columns only share the names of ours."""
+    kinds = Counter(map(kind_of, rows))
+    return kinds["other lists"] > 0 or kinds["words"] > kinds["ours"]
+
+
+def kind_of(row: dict[str, Any]) -> str | None:
+    """What stands in the columns of our decisions. They are empty in the rows to which our output was appended."""
+    if not (names := _telling_columns(tuple(row))):
+        return None
+    cells = {name: str(row[column]) for name, column in names.items() if not is_missing(row[column])}
+    if "decisions" in cells:
+        held, form = cells["decisions"], _DECISIONS
+    elif "score" in cells or re.search(r"^-?\d+[.,]\d", cells.get("label", "")):  # A predicted number has no score.
+        held, form = cells.get("rationale", ""), _QUOTES
+    else:
+        return "empty"
+    if form.match(held):
+        return "ours"
+    if form is _QUOTES and ("score" not in cells or "input_score" in names):
+        return "empty"
+    return "other lists" if held.startswith("[") else "words"
+
+
+def typed_label(row: dict[str, Any]) -> Any:
+    """What a person wrote beside our decision."""
+    names = _telling_columns(tuple(row))
+    return next((row[names[name]] for name in TRUTHS if name in names and not is_missing(row[names[name]])), None)
+
+
+@lru_cache(maxsize=256)
+def _telling_columns(columns: tuple[str, ...]) -> dict[str, str]:
+    names = {plain_name(column): column for column in columns}
+    if "decisions" not in names and not (names.keys() >= {"score", "rationale"} and names.keys() & {"label", *TRUTHS}):
+        return {}
+    return {name: column for name, column in names.items() if name in _TELLING}
 
 
 def is_own_prodigy_task(row: dict[str, Any]) -> bool:

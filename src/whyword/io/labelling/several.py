@@ -1,123 +1,167 @@
-"""Settle whether a table has one label a text or several, and merge the spellings of several."""
+"""Settle the job that a column of labels sets, for files and for `fit` alike. What is not plain is refused."""
 
-from collections import defaultdict
-from dataclasses import replace
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 from typing import Any
 
-from whyword.errors import InputError
-from whyword.io.tables.labels import label_key, merge_labels
+from whyword.io.labelling.label_cells import LabelCells, Unclear
+from whyword.io.tables.labels import BLANK, NULLS, label_key
 from whyword.io.tables.names import counted, listed, plain_name
 from whyword.io.tables.read_options import ReadOptions
-from whyword.io.tables.records import Record, Spans
 
-_SEPARATORS = "#|;,+/"
-_COMMON_IN_NAMES = ",+/"
-
-
-def as_one(record: Record) -> Record:
-    """A list of one label becomes that label, and an empty list no label. Anything else stays."""
-    labels = record.label if isinstance(record.label, list) else [record.label]
-    if len(labels) > 1 or isinstance(record.label, dict) or (labels is not record.label and not record.rationales):
-        return record
-    label = labels[0] if labels else None
-    named = {label_key(name): spans for name, spans in (record.rationales or {}).items()}
-    own = named.pop(label_key(label), None)
-    rationale = own if record.rationale is None else record.rationale
-    return replace(record, label=label, rationale=rationale, rationales=record.rationales if named else None)
+_SEPARATORS = "#|;\n,+/& "
+_COMMON_IN_NAMES = ",+/& "
 
 
-def as_several(record: Record) -> Record:
-    """A lone label becomes a list of one, and its spans go by its name."""
-    labels = record.label if record.label is None or isinstance(record.label, list | dict) else [record.label]
-    if labels and len(labels) == 1 and record.rationales is None and record.rationale:
-        return replace(record, label=labels, rationale=None, rationales={str(next(iter(labels))): record.rationale})
-    return record if labels is record.label else replace(record, label=labels)
+def read_labels(
+    cells: LabelCells, places: Sequence[str], column: str, wanted: ReadOptions, notices: list[str]
+) -> tuple[list[Any], bool]:
+    """Each row's label or None, and whether a row may have several."""
+    if cells.doubt:
+        raise Unclear(*cells.doubt)
+    labels = list(map(cells.read, places, cells.cells))
+    if cells.unanswered:
+        notices.append(
+            f"Labels that are left unanswered count as 0, in {counted(len(cells.unanswered), 'row')} (first at "
+            f"{cells.unanswered[0]}). Fill them in if that is wrong. For aspects, write the classes as words."
+        )
+    _refuse_mixed(labels, places, wanted)
+    several = has_several(labels, column, wanted, notices)
+    if several and wanted.blank is None and BLANK in labels:
+        _check_blanks(labels, places, notices)
+    if wanted.label_separator and several:
+        _note_inseparable([label for label in labels if isinstance(label, list)], notices)
+    none = dict if wanted.by_aspect or any(isinstance(label, dict) for label in labels) else list
+    blanks = {None: [BLANK], "none": [BLANK, None], "unlabelled": []}[wanted.blank]
+    empty: list[Any] = [[], *blanks] if several else []
+    return [none() if label in empty else None if label in (BLANK, []) else label for label in labels], several
 
 
-def settled(
-    records: list[Record], column: str | None, wanted: ReadOptions, notices: list[str]
-) -> tuple[list[Record], bool]:
-    """The records in one form, and whether that has several labels a text. `column` is the label's."""
-    if not wanted.several and not any(isinstance(r.label, (list, dict)) or r.rationales for r in records):
-        if wanted.labelled and wanted.several is None and not (wanted.regression or wanted.format):
-            _refuse_joined(records)
-        return records, False
-    lone = [record for record in records if not isinstance(record.label, list | dict | None)]
-    lists = [record for record in records if isinstance(record.label, list)]
-    aspects = [record for record in records if isinstance(record.label, dict)]
-    many, empty = aspects or [r for r in lists if len(r.label) > 1], [r for r in lists if not r.label]
-    if wanted.labelled:
-        if many and (wanted.regression or wanted.several is False):
-            raise InputError(
-                f"{many[0].where}: the label holds several values, where one is needed. Give each row one label, "
-                "or name another column with --label."
-            )
-        if aspects and (others := lone or [record for record in lists if record.label]):
-            raise InputError(f"{others[0].where}: the label names no aspect, as other rows do. Write them all alike.")
-        if many and lone:
-            raise InputError(
-                f"{many[0].where}: the label holds several values, but other rows have a single one and no list. "
-                "To read them all as lists, use --several."
-            )
-        if len({len(r.label) for r in lists}) == 1 and many and {str(v) for r in lists for v in r.label} == {"0", "1"}:
-            raise InputError(
-                f"{lists[0].where}: the label is a row of 0s and 1s, which names no label. List the labels by name, "
-                "or give each a column and repeat --label."
-            )
-        if wanted.several and not (wanted.format or wanted.label_separator):
-            _refuse_joined([as_one(record) for record in lists if len(record.label) == 1])
-    several = wanted.several
-    if several is None:
-        # Annotation tools write an empty `label` for a text that nobody has got to yet.
-        unfinished = plain_name(column or "") == "label" and wanted.label_separator is None
-        several = bool(many or (empty and not unfinished and not wanted.regression))
-        if empty and not several and wanted.labelled:
-            notices.append(
-                f"No row has two labels, so an empty list counts as unlabelled ({counted(len(empty), 'row')}). "
-                "If it means that no label applies, use --several."
-            )
-    if aspects or wanted.by_aspect:
-        records = [replace(record, label={}) if record.label == [] else record for record in records]
-    return list(map(as_several if several else as_one, records)), several
+def has_several(labels: list[Any], column: str, wanted: ReadOptions, notices: list[str]) -> bool:
+    """One label in every row is a job of one label, in whatever form it is written."""
+    if wanted.several is not None or wanted.regression:
+        return bool(wanted.several)
+    if wanted.blank == "none" or any(map(_is_many, labels)):
+        return True
+    empty = labels.count([]) + labels.count(BLANK) * (wanted.blank is None)
+    if empty and plain_name(column) == "label" and wanted.label_separator is None:  # as annotation tools leave it
+        notices.append(
+            f"No row has two labels, so an empty list counts as unlabelled ({counted(empty, 'row')}). "
+            "If it means that no label applies, use --several."
+        )
+        return False
+    return empty > 0
 
 
-def _refuse_joined(records: list[Record]) -> None:
+def _is_many(label: Any) -> bool:
+    return isinstance(label, dict) or (isinstance(label, list) and len(label) > 1)
+
+
+def _refuse_mixed(labels: list[Any], places: Sequence[str], wanted: ReadOptions) -> None:
+    many = [row for row, label in enumerate(labels) if _is_many(label)]
+    if many and (wanted.regression or wanted.several is False):
+        raise Unclear(
+            f"{places[many[0]]}: the label holds several values, where one is needed.",
+            "Give each row one label, or name another column with --label.",
+        )
+    aspects = [row for row in many if isinstance(labels[row], dict)]
+    kind, given = dict if aspects else list, (row for row, own in enumerate(labels) if own not in (None, BLANK, []))
+    others = [row for row in given if not isinstance(labels[row], kind)] if aspects or many else []
+    if others and (aspects or not wanted.several):
+        odd, usual = (others, many) if len(others) <= len(many) else (aspects or many, others)
+        cells = f"{listed([labels[odd[0]]])} stands among labels such as {listed([labels[usual[0]]])}"
+        if aspects:
+            raise Unclear(f"{places[odd[0]]}: {cells}, and one of them names no aspect.", "Write them all alike.")
+        raise Unclear(
+            f"{places[odd[0]]}: {cells}, so some rows hold several values and others no list of labels.",
+            "Correct it or, to read them all as lists, use --several.",
+        )
+
+
+def _check_blanks(labels: list[Any], places: Sequence[str], notices: list[str]) -> None:
+    """Rows to which no label applies lie scattered. Unread ones are the most, or stand in a run that is no chance."""
+    blank = [label is BLANK for label in labels]
+    count, run = sum(blank), max(len(list(rows)) * is_blank for is_blank, rows in groupby(blank))
+    chance = len(blank) * ((count - run + 1) / (len(blank) - run + 2)) ** run
+    found = f"The labels are empty in {count:,} of {counted(len(blank), 'row')} (first at {places[blank.index(True)]})"
+    if (count >= 10 and count > len(blank) / 2) or (run > 4 and chance < 1e-4):
+        last = f", and the last {run:,} may be uncoded" if run > 4 and all(blank[-run:]) else ""
+        raise Unclear(
+            f"{found}{last}.",
+            "If nobody has read them yet, use --blank unlabelled. If no label applies to them, use --blank none.",
+        )
+    notices.append(f"{found}, which is read as no label applying. If they are unread, use --blank unlabelled.")
+
+
+def _note_inseparable(lists: list[list[Any]], notices: list[str]) -> None:
+    counts, pairs = Counter(name for own in lists for name in own), Counter(p for own in lists for p in pairwise(own))
+    for pair in [pair for pair, count in pairs.items() if counts[pair[0]] == counts[pair[1]] == count > 2][:3]:
+        notices.append(f"{listed(pair)} always stand together. If they are one label, take the separator out of it.")
+
+
+def check_doubts(
+    labels: list[Any], texts: Sequence[Any], places: Sequence[str], wanted: ReadOptions, notices: list[str]
+) -> bool:
+    """What could be read as it stands, but is seldom meant. Gives whether the rows of one text are to be merged."""
+    lone = dict.fromkeys(label for label in labels if not isinstance(label, list | dict | None))
+    if wanted.several is not False:
+        _refuse_joined([label for label in lone if isinstance(label, str)], labels, places)
+    merge = _check_repeats(labels, texts, places, wanted, notices)
+    nested = (own.values() if isinstance(own, dict) else own for own in labels if isinstance(own, list | dict))
+    keys = {label_key(label): label for label in {*lone, *(label for own in nested for label in own)}}
+    nulls = sorted(label for key, label in keys.items() if key in NULLS)
+    if "-1" in keys and len(lone) > 2 and all(key.isdecimal() for key in keys.keys() - {"-1"}):
+        nulls = [keys["-1"]]
+    if nulls:
+        advice = f"use --missing-label {shlex.quote(str(nulls[0]))}, or None in fit"
+        notices.append(f"Read {listed(nulls)} as a class. If it means no label, {advice}.")
+    return merge
+
+
+def _check_repeats(
+    labels: list[Any], texts: Sequence[Any], places: Sequence[str], wanted: ReadOptions, notices: list[str]
+) -> bool:
+    counts, given = Counter(texts), defaultdict(list)
+    for row in (row for row, text in enumerate(texts) if counts[text] > 1 and text and labels[row] is not None):
+        given[texts[row]].append(row)
+    spelled = {text: {_spelled(labels[row]) for row in rows} for text, rows in given.items()}
+    if not (split := [rows for text, rows in given.items() if len(spelled[text]) > 1]):
+        return False
+    mergeable = not any(isinstance(labels[row], list | dict) for rows in split for row in rows)
+    if mergeable and wanted.several:
+        notices.append(f"Merged the rows of {counted(len(split), 'text')}, each into one row with all its labels.")
+        return True
+    found = f"Found {counted(len(split), 'text')} with more than one label, in different rows "
+    found += f"(first at {places[split[0][0]]}: {listed([labels[row] for row in split[0]], 2)})."
+    agree = sum(len(spelled[text]) < len(rows) for text, rows in given.items())  # as annotators often would
+    listing = len(split) > max(4, len(counts) / 10, 10 * agree) and len(split[0]) < 100  # and not ids
+    if mergeable and listing and wanted.several is None:
+        raise Unclear(found, "To merge each text's rows, use --several. To keep them apart, use --no-several.")
+    notices.append(f"{found} All those rows are kept.{' To merge them, use --several.' * mergeable}")
+    return False
+
+
+def _spelled(label: Any) -> frozenset[str]:
+    parts = label.items() if isinstance(label, dict) else label if isinstance(label, list) else [label]
+    return frozenset(map(label_key, parts))
+
+
+def _refuse_joined(classes: list[str], labels: list[Any], places: Sequence[str]) -> None:
     """Stop at labels such as "a#b" whose parts also stand alone or in another order."""
-    order = dict.fromkeys(str(record.label) for record in records)
-    alone = set(map(label_key, order))
+    alone = set(map(label_key, classes))
     for mark in _SEPARATORS:
-        joined = {label: [label_key(part) for part in label.split(mark)] for label in order if mark in label}
-        joined = {label: parts for label, parts in joined.items() if all(parts)}
+        joined = {label: [label_key(part) for part in label.split(mark) if part.strip()] for label in classes}
+        joined = {label: parts for label, parts in joined.items() if len(parts) > 1}
         firsts, orders = {parts[0] for parts in joined.values()}, set(map(tuple, joined.values()))
         for label, parts in joined.items():
-            if mark in _COMMON_IN_NAMES:
-                several = alone.issuperset(parts) or (parts[::-1] != parts and tuple(parts[::-1]) in orders)
-            else:
-                several = not alone.isdisjoint(parts) or not firsts.isdisjoint(parts[1:])
-            if several:
-                where = next(record.where for record in records if str(record.label) == label)
-                raise InputError(
-                    f"{where}: {listed([label])} looks like several labels. If so, use "
-                    f"--label-separator '{mark}'. If it is one, use --no-several."
+            several = alone.issuperset(parts) or (parts[::-1] != parts and tuple(parts[::-1]) in orders)
+            several |= mark not in _COMMON_IN_NAMES and not alone.isdisjoint(parts)
+            if several or (mark not in "/& " and not firsts.isdisjoint(parts[1:])):
+                other = next((own for own in classes if own != label), label)
+                raise Unclear(
+                    f"{places[labels.index(label)]}: {listed([label])} looks like several labels, beside "
+                    f"{listed([other])}.",
+                    f"If so, use --label-separator {mark!r}. If it is one, use --no-several.",
                 )
-
-
-def merge_several(records: list[Record], wanted: ReadOptions, notices: list[str]) -> list[Record]:
-    """Give each label and aspect one spelling, in the labels and in the names of the spans."""
-
-    def spellings(values: list[Any]) -> dict[str, Any]:
-        return dict(zip(map(str, values), merge_labels(values, notices, exact=wanted.exact_labels), strict=True))
-
-    names = spellings([name for record in records for name in record.label])
-    classes = spellings([label for r in records if isinstance(r.label, dict) for label in r.label.values()])
-    loose = {} if wanted.exact_labels else {label_key(name): chosen for name, chosen in names.items()}
-    merged = []
-    for record in records:
-        label: Any = list(dict.fromkeys(names[str(name)] for name in record.label))
-        if isinstance(record.label, dict):
-            label = {names[aspect]: classes[str(own)] for aspect, own in record.label.items()}
-        spans: defaultdict[str, Spans] = defaultdict(list)
-        for name, own in (record.rationales or {}).items():
-            spans[str(names.get(name, loose.get(label_key(name), name)))] += own
-        merged.append(replace(record, label=label, rationales=None if record.rationales is None else dict(spans)))
-    return merged

@@ -6,12 +6,25 @@ from typing import Any
 from whyword.errors import InputError
 from whyword.io.labelling.own_output import TRUTHS, is_own_output
 from whyword.io.tables.labels import is_missing
-from whyword.io.tables.names import LABEL_NAMES, TEXT_NAMES, count_words, like_labels, like_texts, listed, plain_name
+from whyword.io.tables.names import (
+    LABEL_NAMES,
+    TEXT_NAMES,
+    count_words,
+    like_labels,
+    like_texts,
+    listed,
+    plain_name,
+    unrepeated,
+)
 from whyword.io.tables.read_options import ReadOptions
 from whyword.io.tables.span_cells import literal, span_items
 
 _ROLES = ("text", "text_pair", "label", "group", "rationale", "rationale_pair")
 _ID = re.compile(r"(?:.*_)?(?:id|index|idx|uuid|group|split|file|date)|unnamed:_\d+")
+_CIRCUMSTANCE = re.compile(  # of a text. Their values repeat as labels do.
+    r"(?:.*_)?(?:lang|language|locale|country|region|state|city|source|site|channel|platform|device|browser|version|author"
+    r"|user|username|annotator|agent|gender|sex|year|month|week|day|currency)(?:_code|_name)?"
+)
 
 
 class Columns:
@@ -20,17 +33,19 @@ class Columns:
     Several label columns are in `label_columns` instead, and `rationales` is the column of spans by name.
     """
 
-    def __init__(self, name: str, head: list[dict[str, Any]], wanted: ReadOptions, notices: list[str]) -> None:
+    def __init__(
+        self, name: str, head: list[dict[str, Any]], wanted: ReadOptions, notices: list[str], ours: bool = False
+    ) -> None:
         self._name, self._wanted, self._notices = name, wanted, notices
         self._rows = len(head)
         self._values: dict[str, list[Any]] = {}
         for row in head:
             for column, value in row.items():
                 self._values.setdefault(column, []).extend([] if is_missing(value) else [value])
-        self.is_our_output = is_own_output(head)
+        self.is_our_output = ours or is_own_output(head)
         self.roles: dict[str, str] = {}
         self.group = None if wanted.group is None else self._given(wanted.group, "group")
-        labels = list(dict.fromkeys(self._given(column, "label") for column in wanted.label_columns))
+        labels = list(dict.fromkeys(name for column in wanted.label_columns for name in self._labels(str(column))))
         self.label_columns = labels if len(labels) > 1 else []
         if len(labels) == 1:
             self.roles["label"] = labels[0]
@@ -43,13 +58,17 @@ class Columns:
         self._find_spans("rationale")
         self._find_by_name()
         self._find_by_content()
+        if "label" in self.roles and not any(str(column).isdecimal() for column in wanted.label_columns):
+            self.label_columns = self._repeats(self.roles["label"])
+            self.roles = {role: name for role, name in self.roles.items() if name not in self.label_columns}
         if "text_pair" in self.roles:
             self._find_spans("rationale_pair")
         with_text = [row for row in head if not is_missing(row.get(self.roles["text"]))]
         self._beside_text = {column for row in with_text for column, value in row.items() if not is_missing(value)}
+        self.role_of = {self.rationales: "rationales"} | {column: role for role, column in self.roles.items()}
         chosen = self.roles | {"group": self.group}
         used = [f"{role} from {chosen[role]!r}" for role in _ROLES if chosen.get(role) in self._values]
-        used += [f"labels from {listed(labels)}"] if self.label_columns else []
+        used += [f"labels from {listed(self.label_columns)}"] if self.label_columns else []
         if list(self._values) != ["text"]:
             notices.append(f"Columns: {', '.join(used)}.")
 
@@ -85,11 +104,32 @@ class Columns:
             raise InputError(f"The column {column!r} cannot be used twice. Give {_flag(role)} another column.")
         self.roles[role] = column
 
-    def _given(self, column: str | int, role: str) -> str:
-        given, names = str(column), list(self._values)
+    def _repeats(self, column: str) -> list[str]:
+        """All the columns of this name, if the header repeats it. JSON keys that differ from row to row are one."""
+        same = [other for other in self._values if unrepeated(other) == plain_name(column)]
+        filled = sum(len(self._values[other]) for other in same)
+        return same if len(set(map(plain_name, same))) > 1 or filled > self._rows else []
+
+    def _labels(self, given: str) -> list[str]:
+        """One column, or a range such as late:wet or 3-9."""
+        ends, names = (
+            re.fullmatch(r"(\d+)-(\d+)", given) or re.fullmatch(r"(.+?)(?::|\.\.)(.+)", given),
+            list(self._values),
+        )
+        if ends and not self._column(given) and all(found := [self._column(end) or "" for end in ends.groups()]):
+            first, last = sorted(map(names.index, found))
+            return names[first : last + 1]
+        return [self._given(given, "label")]
+
+    def _column(self, given: str) -> str | None:
+        names = list(self._values)
         found = given if given in names else self._called(plain_name(given))
         if found is None and given.isdecimal():
             found = self._called(f"column_{given}") or (names[int(given) - 1] if 0 < int(given) <= len(names) else None)
+        return found
+
+    def _given(self, column: str | int, role: str) -> str:
+        found = self._column(str(column))
         if (
             self.is_our_output
             and role == "label"
@@ -98,10 +138,10 @@ class Columns:
             found = next(filter(None, map(self._called, TRUTHS)), None)  # explain moved the user's column there
             if found is None:
                 raise self._no_truth()
-        if self.is_our_output and found is None:
+        if self.is_our_output and (found is None or (role.startswith("text") and not self._values[found])):
             found = self._called(role)
         if found is None:
-            raise self._choose(f"has no column {given!r}", role)
+            raise self._choose(f"has no column {str(column)!r}", role)
         return found
 
     def _find_spans(self, role: str) -> None:
@@ -121,9 +161,8 @@ class Columns:
         for role, names in (("text", ["text"]), ("text_pair", pairs), ("label", labels)):
             column = next((c for c in map(self._called, names) if c and c not in self.roles.values()), None)
             if column and role not in self.roles:
-                same = [c for c in self._values if plain_name(re.sub(r" \(\d+\)$", "", c)) == plain_name(column)]
-                if sum(len(self._values[c]) for c in same) > self._rows:  # so some row fills two of them
-                    raise self._choose(f"has {len(same)} columns called {column!r}", role)
+                if role != "label" and sum(len(self._values[c]) for c in self._repeats(column)) > self._rows:
+                    raise self._choose(f"has {len(self._repeats(column))} columns called {column!r}", role)
                 self.roles[role] = column
 
     def _find_by_content(self) -> None:
@@ -146,10 +185,20 @@ class Columns:
             return
         free = self._free()
         found = [column for column in free if plain_name(column) in LABEL_NAMES]
+        slots = [
+            column for column in free if re.fullmatch(r"(label|tag|code|topic|category)s?_?\d+", plain_name(column))
+        ]
+        if not found and slots[1:] and self._wanted.several:
+            self.label_columns = slots
+            return
         if not found and (self._wanted.labelled or text_is_guessed):
             repeating = [column for column in free if like_labels(self._cells(column))]
             varied = [column for column in repeating if len(set(self._cells(column))) > 1]
             found = varied or repeating or (free if self._wanted.labelled and len(free) == 1 else [])
+            coded = [self._cells(c) for c in self._values if plain_name(c).endswith("_id") and c != self.group]
+            if any(like_labels(cells) and len(set(cells)) > 1 for cells in coded):
+                found = []  # Such a column may as well be the label.
+            found = [] if any(_CIRCUMSTANCE.fullmatch(plain_name(column)) for column in found) else found
         if len(found) == 1:
             self.roles["label"] = found[0]
         elif self._wanted.labelled and len(self._values) == 1:
@@ -208,7 +257,7 @@ class Columns:
         more = f" and {len(shown) - 30} more" if len(shown) > 30 else ""
         return InputError(
             f"{self._name} {problem}. Its columns are {', '.join(shown[:30]) or 'missing'}{more}. "
-            f"Name one with {_flag(role)}{', or repeat it for several' if role == 'label' else ''}."
+            f"Name one with {_flag(role)}{', or several as in --label 3:9' if role == 'label' else ''}."
         )
 
     def _no_truth(self) -> InputError:

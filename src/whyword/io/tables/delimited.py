@@ -26,6 +26,12 @@ _BARE_VALUE = re.compile(r"NA|NULL|NaN|\\N|TRUE|FALSE|\d[eT]")
 def text_rows(name: str, lines: Iterator[str], suffix: str, wanted: ReadOptions, notices: list[str]) -> Iterator[Row]:
     """The rows of a text table, or the lines of prose."""
     head = list(islice(lines, limits.HEAD_ROWS))
+    marks = "".join(head).count('"')
+    while (
+        marks % 2 and len(head) < 20 * limits.HEAD_ROWS and (line := next(lines, None))
+    ):  # to the end of a quoted cell
+        head.append(line)
+        marks += line.count('"')
     declared = _SEP_LINE.fullmatch(head[0]) if head else None
     head, quote = head[bool(declared) :], wanted.quote_mark
     quoted = rf"(?<![^,;|\s]){re.escape(quote)}(?:[^{quote}]|{quote}{quote})*+{quote}" if quote else "(?!)"

@@ -17,6 +17,9 @@ from whyword.io.tables.text_files import fasttext_rows, folder_rows, line_rows
 from whyword.io.tables.workbook import workbook_rows
 
 _FASTTEXT_LINE = re.compile(r"^__label__[^\s,;|]+\s|\s__label__\S+\s*$")
+_REFERENCES = re.compile(
+    r"^(?:TY  - [A-Z]+|PMID- \d+|@[A-Za-z]+\{[^\s,]+,)\s*$", re.MULTILINE
+)  # PubMed's and BibTeX too
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREADABLE = {
     b"%PDF-": "a PDF",
@@ -60,7 +63,13 @@ def read_rows(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterat
         return line_rows(name, lines)
     if suffix in (".json", ".jsonl", ".ndjson") or looks_like_json(start):
         return json_rows(name, start, chunks, suffix, wanted)
-    if _FASTTEXT_LINE.search(top) and top.count("\t") < 2 and not wanted.separator:
+    if _REFERENCES.search(start[:300]):
+        raise InputError(
+            f"{name} is a list of references in RIS or the like. Export it as CSV from the program that made it."
+        )
+    marked = next((line for line in re.split(r"[\r\n]", start[:100_000]) if _FASTTEXT_LINE.search(line)), "")
+    has_header = marked.strip() != top.strip() and any(map(wanted.knows, re.split(r"[,;|\t]", top)))
+    if marked and marked.count("\t") < 2 and not (has_header or wanted.separator):
         return fasttext_rows(name, lines)
     if wanted.may_be_prose and source == "-":
         if any(map(wanted.knows, re.split(r"[,;\t]", top))):

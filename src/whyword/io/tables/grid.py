@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from whyword.errors import InputError
@@ -23,7 +24,7 @@ def named_rows(place: str, grid: Iterable[Cells], wanted: ReadOptions, notices: 
 
     `place` comes before a row's number in messages, as in "a.csv, line". A column with no name is `column_N`.
     """
-    rows = (row for row in grid if row.cells == [""] or any(map(str.strip, row.cells)))
+    rows: Iterator[Cells] = (row for row in grid if row.cells == [""] or any(map(str.strip, row.cells)))
     head = list(islice(rows, limits.HEAD_ROWS))
     header, body = _parted(place, head, wanted, notices) if head else ([], [])
     if not body:
@@ -37,11 +38,19 @@ def named_rows(place: str, grid: Iterable[Cells], wanted: ReadOptions, notices: 
     last = [row.cells[filled - 1] for row in body if _filled_width(row.cells) == filled > 0]
     labels = set(map(label_key, last)) if like_labels(last) else set()
 
-    for line, row, cells in chain(body, rows):
+    for line, row, cells in (rows := chain(body, rows)):
         where = f"{place} {line}"
         if width > 1 and (cells == [""] or [cell.strip("\ufeff ") for cell in cells] == header):
             continue  # the header again, where two exports were joined
+        if cells[0].lstrip("\ufeff") == "text" and ("label" in cells or "decisions" in cells):  # another table's header
+            again = Cells(line, row, ["text", *cells[1:]])
+            yield from named_rows(place, chain([again], rows), replace(wanted, header=row), notices)
+            return
         if len(cells) > filled and (used := _filled_width(cells)) > filled:
+            if any(cell.startswith(('[{"start"', '[{"label"', '[{"aspect"')) for cell in cells[filled:]):
+                raise InputError(
+                    f"{where}: this is whyword's output, under another header. Add its own header above it."
+                )
             if used > width:
                 raise InputError(f"{where}: the row has {used} cells, but the table has {width} columns. {_QUOTE_IT}")
             if label_key(cells[used - 1]) in labels and label_key(cells[filled - 1]) not in labels:

@@ -3,11 +3,16 @@
 import math
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from whyword.errors import InputError
 from whyword.io.tables.names import listed
+
+BLANK = type(
+    "Blank", (str,), {}
+)()  # An empty cell of several labels. Either none applies, or nobody has read the text.
+NULLS = frozenset({"na", "n/a", "#n/a", "null", "nan", "?", "-"})
 
 
 def is_missing(value: Any) -> bool:
@@ -47,6 +52,27 @@ def merge_labels(labels: Sequence[Any], notices: list[str], *, exact: bool = Fal
     if len(merged) > 10:
         notices.append(f"Merged the spellings of {len(merged) - 10:,} more classes.")
     return [chosen[str(label)] for label in labels]
+
+
+def merge_within(labels: list[Any], merge: Callable[[list[Any]], list[Any]]) -> list[Any]:
+    """Apply `merge` to all lone labels, to all names in lists and dicts, and to the classes of each aspect."""
+    given = [label for label in labels if label is not None]
+    names = iter(merge([name for own in given for name in (own if isinstance(own, list | dict) else [own])]))
+    merged: list[Any] = []
+    aspects = defaultdict(list)
+    for label in labels:
+        if isinstance(label, dict):
+            merged.append({next(names): own for own in label.values()})
+            for aspect in merged[-1]:
+                aspects[aspect].append(merged[-1])
+        elif isinstance(label, list):
+            merged.append(list(dict.fromkeys(next(names) for _ in label)))
+        else:
+            merged.append(None if label is None else next(names))
+    for aspect, rows in aspects.items():
+        for row, own in zip(rows, merge([row[aspect] for row in rows]), strict=True):
+            row[aspect] = own
+    return merged
 
 
 def match_labels(labels: Iterable[Any], classes: Iterable[Any]) -> list[Any]:

@@ -35,6 +35,12 @@ def plain_name(name: str) -> str:
     return "_".join(unicodedata.normalize("NFKC", name).casefold().replace("-", " ").split())
 
 
+def unrepeated(name: object) -> str:
+    """A column's name without what we, or pandas to a label's, add where a header repeats."""
+    stem = re.sub(r"(?:_\(\d+\)|\.\d+)$", "", plain := plain_name(str(name)))
+    return stem if plain.endswith(")") or stem in LABEL_NAMES else plain
+
+
 def our_columns(record: Mapping[str, Any]) -> tuple[str, ...]:
     """The names that are ours in an output record. Unless we marked it, `review` is free for the user's column."""
     return _UNASKED if review_of(record) is None else OUTPUT_COLUMNS

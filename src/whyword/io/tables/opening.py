@@ -1,24 +1,26 @@
 """Open any source as a stream of records."""
 
 import os
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from whyword.errors import InputError
-from whyword.io.labelling.label_cells import LabelCells
-from whyword.io.labelling.own_output import as_written, is_own_output
-from whyword.io.labelling.several import as_one, as_several
+from whyword.io.labelling.label_cells import Across, LabelCells
+from whyword.io.labelling.own_output import TRUTHS, as_written, is_foreign, kind_of, typed_label
 from whyword.io.labelling.tools import tool_rows
 from whyword.io.tables import limits
 from whyword.io.tables.columns import Columns
 from whyword.io.tables.formats import read_rows
-from whyword.io.tables.labels import is_missing
+from whyword.io.tables.labels import BLANK, is_missing
+from whyword.io.tables.names import OUTPUT_COLUMNS
 from whyword.io.tables.read_options import ReadOptions, takes_read_options
 from whyword.io.tables.records import Record, RecordStream, Row
 from whyword.io.tables.source import Source, source_name
 from whyword.io.tables.span_cells import parse_named_spans, parse_spans
 
+T = TypeVar("T")
 _SPANS = (("rationale", parse_spans, 0), ("rationale_pair", parse_spans, 1), ("rationales", parse_named_spans, 0))
 
 
@@ -28,46 +30,92 @@ def open_table(source: Source, **options: Any) -> RecordStream:
 
     Labels come as the file spells them, and rows without a text or label are kept.
     """
+    wanted = ReadOptions(**options)
+    stream = open_cells(source, wanted)
+    head = _head(stream, lambda record: (*record.parts, *record.columns.values()))
+    cells = LabelCells([record.label for record in head], stream.label_column or "", wanted)
+
+    def read(record: Record) -> Record:
+        try:
+            label = cells.read(record.where, record.label)
+        except InputError:
+            if wanted.labelled:
+                raise
+            given = record.label if isinstance(record.label, Across) else {stream.label_column or "label": record.label}
+            return replace(record, label=None, columns=record.columns | given)  # Nothing is graded on it.
+        cells.unanswered.clear()
+        if label is None or label is BLANK:
+            label = ({} if cells.form == "aspects" else []) if wanted.blank == "none" else None
+        record.label = label
+        if wanted.several is None:
+            return record
+        return record.with_several_labels() if wanted.several else record.with_one_label()
+
+    return RecordStream(map(read, chain(head, stream)), stream.notices, stream.label_column)
+
+
+def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
+    """Records whose `label` is still the row's cell, or its cells."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Give the path of a file or folder, or - for standard input, not a {type(source).__name__}.")
-    name, wanted = source_name(source), ReadOptions(**options)
+    name = source_name(source)
     notices: list[str] = []
 
     if wanted.format not in (None, "lines"):
         from whyword.io.layouts.choice import read_layout  # layouts are built on this package
 
-        return RecordStream(_started(_within_limits(read_layout(source, wanted, notices))), notices)
+        return RecordStream(_within_limits(read_layout(source, wanted, notices)), notices)
 
     rows = tool_rows(read_rows(source, wanted, notices), notices)
-    head = _head(rows)
+    head = _head(rows, lambda row: row.values.values())
     if not head:
         if wanted.labelled:
             raise InputError(f"{name} has no rows of data. Check that the export worked.")
         return RecordStream([], [*notices, f"{name} has no rows of data."])
-    rows = chain(head, rows)
-    if is_own_output([row.values for row in head]):
-        head, rows = list(map(as_written, head)), map(as_written, rows)
-    columns = Columns(name, [row.values for row in head], wanted, notices)
-    labels = LabelCells(columns.label_columns, head, wanted, notices)
-    records = _records(rows, columns, labels, wanted)
-    return RecordStream(_started(_within_limits(records)), notices, columns.roles.get("label"))
+    found: dict[bool, Columns] = {}  # for the user's rows, and for those of our output: a table may have both
+    foreign = is_foreign([row.values for row in head])
+
+    def is_ours(row: Row) -> bool:
+        return not foreign and kind_of(row.values) not in (None, "empty")
+
+    def columns_of(ours: bool, like: list[Row]) -> Columns:
+        values, given = [(as_written(row) if ours else row).values for row in like], wanted
+        if not (ours or foreign) and all(map(kind_of, values)):  # Our columns are none of these rows'.
+            filled = {column for row in values for column, cell in row.items() if not is_missing(cell)}
+            used = filled - {*TRUTHS} if "label" in filled else filled
+            values = [{c: v for c, v in row.items() if c in used or c not in OUTPUT_COLUMNS} for row in values]
+        if (theirs := found.get(False)) and wanted.labelled and wanted.label is None:
+            given = replace(wanted, label=theirs.label_columns or theirs.roles.get("label"))
+        return found.setdefault(ours, Columns(name, values, given, notices, ours))
+
+    for ours in (False, True):
+        if like := [row for row in head if is_ours(row) == ours]:
+            columns_of(ours, like)
+
+    def read(row: Row) -> Record:
+        ours = not foreign and (kind := kind_of(row.values)) not in (None, "empty")
+        record = _record(as_written(row) if ours else row, found.get(ours) or columns_of(ours, [row]), wanted)
+        if foreign or kind is None:
+            return record
+        cells = record.label.values() if isinstance(record.label, Across) else [record.label]
+        if ours and not all(map(is_missing, cells)):
+            return record
+        typed = typed_label(row.values)
+        return replace(record, label=typed) if typed is not None or (ours and len(cells) == 1) else record
+
+    column = next(iter(found.values())).roles.get("label")
+    return RecordStream(_within_limits(map(read, chain(head, rows))), notices, column)
 
 
-def _head(rows: Iterator[Row]) -> list[Row]:
+def _head(rows: Iterator[T], cells: Callable[[T], Iterable[Any]]) -> list[T]:
     """Enough rows to judge the columns by."""
     head, size = [], 0
-    for row in rows:
+    for row in islice(rows, limits.HEAD_ROWS):
         head.append(row)
-        size += sum(len(value) for value in row.values.values() if isinstance(value, str))
-        if len(head) == limits.HEAD_ROWS or size > limits.MAX_ROW_CHARS:
+        size += sum(len(cell) for cell in cells(row) if isinstance(cell, str))
+        if size > limits.MAX_ROW_CHARS:
             break
     return head
-
-
-def _started(records: Iterator[Record]) -> Iterator[Record]:
-    """Read the first record now, so that opening shows the notices and the errors."""
-    first = next(records, None)
-    return chain([] if first is None else [first], records)
 
 
 def _within_limits(records: Iterable[Record]) -> Iterator[Record]:
@@ -77,51 +125,42 @@ def _within_limits(records: Iterable[Record]) -> Iterator[Record]:
         yield record
 
 
-def _records(rows: Iterable[Row], columns: Columns, labels: LabelCells, wanted: ReadOptions) -> Iterator[Record]:
-    role_of = {columns.rationales: "rationales"} | {column: role for role, column in columns.roles.items()}
-    column_of = {role: column for column, role in role_of.items()}
-    for where, row, number in rows:
-        found: dict[str, Any] = {}
-        others: dict[str, Any] = {}
-        for column, value in row.items():
-            role = role_of.get(column) or columns.late_role(column)
-            if role and role not in found and (column in role_of or columns.roles.get(role) not in row):
-                found[role] = value
-            elif column not in columns.label_columns:
-                others[column] = value
-        texts = [_text(where, found.get(role)) for role in ("text", "text_pair") if role in columns.roles]
-        if not texts[0] and (other := columns.other_text(row)):
-            raise InputError(
-                f"{where}: the row has no {columns.roles['text']!r}, but it has {other!r}. "
-                "Give the text one name throughout the file."
-            )
-        spans: dict[str, Any] = {}
-        for role, parse, side in _SPANS:
-            if role not in found:
-                continue
-            try:
-                spans[role] = parse(where, found[role], texts[side])
-            except InputError:
-                if wanted.labelled and texts[side].strip():
-                    raise
-                others[column_of[role]] = found[role]  # nothing is graded on it, so pass it on as it is
-        try:
-            label = labels.read(where, row, found.get("label"), columns.roles.get("label", "label"))
-        except InputError:
-            if wanted.labelled or "label" not in found:
-                raise
-            label, others[column_of.get("label", "label")] = None, found["label"]
-        group = row.get(columns.group) if columns.group else None
-        record = Record(
-            text=texts[0] if len(texts) == 1 else (texts[0], texts[1]),
-            label=label,
-            group=None if is_missing(group) else str(group).strip(),
-            columns=others,
-            where=where,
-            row=number,
-            **spans,
+def _record(row: Row, columns: Columns, wanted: ReadOptions) -> Record:
+    where, values, number = row
+    found: dict[str, Any] = {}
+    others: dict[str, Any] = {}
+    for column, value in values.items():
+        role = columns.role_of.get(column) or columns.late_role(column)
+        if role and role not in found and (column in columns.role_of or columns.roles.get(role) not in values):
+            found[role] = value
+        elif column not in columns.label_columns:
+            others[column] = value
+    texts = [_text(where, found.get(role)) for role in ("text", "text_pair") if role in columns.roles]
+    if not texts[0] and (other := columns.other_text(values)):
+        raise InputError(
+            f"{where}: the row has no {columns.roles['text']!r}, but it has {other!r}. "
+            "Give the text one name throughout the file."
         )
-        yield record if wanted.several is None else as_several(record) if wanted.several else as_one(record)
+    spans: dict[str, Any] = {}
+    for role, parse, side in _SPANS:
+        try:
+            if role in found:
+                spans[role] = parse(where, found[role], texts[side])
+        except InputError:
+            if wanted.labelled and texts[side].strip():
+                raise
+            others[columns.roles.get(role, columns.rationales)] = found[role]  # nothing is graded on it, so pass it on
+    across = columns.label_columns and Across((name, values.get(name)) for name in columns.label_columns)
+    group = values.get(columns.group) if columns.group else None
+    return Record(
+        text=texts[0] if len(texts) == 1 else (texts[0], texts[1]),
+        label=across or found.get("label"),
+        group=None if is_missing(group) else str(group).strip(),
+        columns=others,
+        where=where,
+        row=number,
+        **spans,
+    )
 
 
 def _text(where: str, value: Any) -> str:

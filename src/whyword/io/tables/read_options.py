@@ -23,6 +23,9 @@ class ReadOptions:
     label_separator: str | None = None
     several: bool | None = None
     by_aspect: bool = False
+    blank: str | None = None
+    missing_label: str | int | None = None
+    label_threshold: float | None = None
     exact_labels: bool = False
     encoding: str | None = None
     separator: str | None = None
@@ -51,6 +54,8 @@ class ReadOptions:
             (self.quote_mark in ('"', "'", ""), "--quote takes \", ' or none."),
             (self.decimal in (None, ".", ","), "--decimal takes a point or a comma."),
             (self.label_separator != "", "--label-separator needs a character, such as ; or #."),
+            (self.blank in (None, "none", "unlabelled"), "--blank takes none or unlabelled."),
+            (self.label_threshold is None or self.label_threshold > 0, "--label-threshold must be above 0."),
         ):
             if not fine:
                 raise InputError(problem)

@@ -1,17 +1,19 @@
 """Read a whole source into memory, ready for training or evaluation."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from whyword.errors import InputError
-from whyword.io.labelling.several import merge_several, settled
-from whyword.io.tables.labels import merge_labels
-from whyword.io.tables.names import counted, is_number, listed, plain_name
+from whyword.io.labelling.label_cells import Across, LabelCells
+from whyword.io.labelling.several import check_doubts, has_several, read_labels
+from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_within
+from whyword.io.tables.names import counted, is_number, plain_name
 from whyword.io.tables.numbers import parse_targets
-from whyword.io.tables.opening import open_table
+from whyword.io.tables.opening import open_cells, open_table
 from whyword.io.tables.read_options import ReadOptions, takes_read_options
-from whyword.io.tables.records import Record, Table
+from whyword.io.tables.records import Record, Spans, Table
 from whyword.io.tables.source import Source, source_name
 
 
@@ -22,11 +24,15 @@ def read_table(source: Source, **options: Any) -> Table:
     Args:
         source: A CSV, TSV, text, JSON, JSON Lines, Parquet or Excel file, gzipped or not; a folder; or "-".
         text, text_pair, label: Columns, by name or by number from 1. Each is found when that is unambiguous.
-            `label` may be a list: of 0/1 columns, or of one column for each aspect.
+            `label` may be a list: of 0/1 columns, or of one column for each aspect. "3:9" and "late:wet" are ranges.
         label_separator: What stands between the labels in one cell.
         several: True gives each row a list of labels or a dict of aspects, and False demands one label. None reads a
-            file in which no row has more or fewer than one as a one-label file.
+            file in which no row has more or fewer than one as a one-label file. True also merges columns or rows that
+            each hold one of a text's labels.
         by_aspect: Read repeated columns, or an object's keys, as aspects even if all their classes look like ticks.
+        blank: What an empty cell of several labels means: "none", that no label applies, or "unlabelled".
+        missing_label: A value that stands for no label, such as -1.
+        label_threshold: The least share or number of votes at which a label applies.
         exact_labels: Keep labels apart that differ only in case or spacing.
         group: The column whose equal values must stay on one side of a split.
         encoding: For text that is not UTF-8, UTF-16 or Windows-1252.
@@ -47,16 +53,30 @@ def read_table(source: Source, **options: Any) -> Table:
     Raises:
         InputError: With the cause and the fix, if the source is unreadable or ambiguous.
     """
-    wanted, stream = ReadOptions(**options), open_table(source, **options)
-    records, notices = list(stream), stream.notices
-    records, several = settled(records, stream.label_column, wanted, notices)
-    unlabelled = []
+    wanted = ReadOptions(**options)
+    stream = open_cells(source, wanted) if wanted.labelled else open_table(source, **options)
+    records, notices, column = list(stream), stream.notices, stream.label_column or ""
+    unlabelled, names = [], []
     if wanted.labelled:
-        unlabelled = [own.text for own in records if own.label is None and own.has_text]
-        records = _usable(source_name(source), records, notices)
-        records = merge_several(records, wanted, notices) if several else _tidied(records, wanted, notices)
-        if not wanted.regression:
-            _note_doubts(records, several, notices)
+        rows, records = len(records), _with_text(records, notices)
+        cells = LabelCells([record.label for record in records], column, wanted)
+        names = cells.names if records and isinstance(records[0].label, Across) and cells.form != "slots" else []
+        texts, places = [record.text for record in records], [record.where for record in records]
+        labels, several = read_labels(cells, places, column, wanted, notices)
+        aside = [record for record, label in zip(records, labels, strict=True) if label is None]
+        if len(aside) == len(records):
+            raise InputError(
+                f"{source_name(source)} has no row with both a text and a label ({rows - len(records):,} lack a text "
+                f"and {len(aside):,} a label). Check the file, or name the columns with --text and --label."
+            )
+        if aside:
+            notices.append(f"Set aside {counted(len(aside), 'row')} without a label (first at {aside[0].where}).")
+        merge = not (wanted.regression or wanted.format) and check_doubts(labels, texts, places, wanted, notices)
+        records = _labelled(records, labels, several, wanted, notices)
+        records, unlabelled = _merged_by_text(records) if merge else records, [record.text for record in aside]
+    else:
+        several = has_several([record.label for record in records], column, wanted, [])
+        records = list(map(Record.with_several_labels if several else Record.with_one_label, records))
     groups = None
     if wanted.group is not None or any(record.group is not None for record in records):
         groups = [record.group or record.where for record in records]  # a row with no group is a group of its own
@@ -68,60 +88,61 @@ def read_table(source: Source, **options: Any) -> Table:
         records=records,
         notices=notices,
         unlabelled=unlabelled,
+        label_columns=names,
     )
 
 
-def _tidied(records: list[Record], wanted: ReadOptions, notices: list[str]) -> list[Record]:
+def _with_text(records: list[Record], notices: list[str]) -> list[Record]:
+    """Without a closing row of totals either."""
+    kept = [record for record in records if record.has_text]
+    if len(kept) < len(records):
+        first = next(record.where for record in records if not record.has_text)
+        notices.append(f"Left out {counted(len(records) - len(kept), 'row')} without a text (first at {first}).")
+    if kept[1:] and plain_name(kept[-1].parts[0][:50]).rstrip(":") in ("total", "totals", "grand_total", "sum"):
+        last = kept[-1].label
+        sums = [cell for cell in last.values() if not is_missing(cell)] if isinstance(last, Across) else [last]
+        if all(is_number(str(cell)) for cell in sums) and all(record.label != last for record in kept[:-1]):
+            notices.append(f"Left out the totals row at {kept.pop().where}.")
+    return kept
+
+
+def _labelled(
+    records: list[Record], labels: list[Any], several: bool, wanted: ReadOptions, notices: list[str]
+) -> list[Record]:
+    """The records that have a label. Each label gets one spelling, also in the names of the spans."""
+    if not wanted.regression:
+        labels = merge_within(labels, partial(merge_labels, notices=notices, exact=wanted.exact_labels))
+    shape = Record.with_several_labels if several else Record.with_one_label
+    records = [shape(record) for record in _relabelled(records, labels) if record.label is not None]
     if wanted.regression:
-        labels = parse_targets(records, notices, wanted.decimal)
-    else:
-        labels = merge_labels([record.label for record in records], notices, exact=wanted.exact_labels)
+        return _relabelled(records, parse_targets(records, notices, wanted.decimal))
+    if not several or wanted.exact_labels:
+        return records
+    names = {label_key(name): str(name) for name in {name for record in records for name in record.label}}
+    return [replace(r, rationales=_spans([r], names)) if r.rationales else r for r in records]
+
+
+def _relabelled(records: list[Record], labels: list[Any]) -> list[Record]:
+    for record, label in zip(records, labels, strict=True):
+        record.label = label
+    return records
+
+
+def _merged_by_text(records: list[Record]) -> list[Record]:
+    """Each text's first row, with the labels and spans of all its rows."""
+    same = defaultdict(list)
+    for record in records:
+        same[record.text].append(record)
     return [
-        record if record.label == label and type(record.label) is type(label) else replace(record, label=label)
-        for record, label in zip(records, labels, strict=True)
+        replace(
+            rows[0], label=list(dict.fromkeys(n for r in rows for n in r.label)), rationales=_spans(rows, {}) or None
+        )
+        for rows in same.values()
     ]
 
 
-def _note_doubts(records: list[Record], several: bool, notices: list[str]) -> None:
-    """What is read as it stands, but is seldom meant."""
-    counts = Counter(record.text for record in records)
-    given = defaultdict(list)
-    for record in (record for record in records if counts[record.text] > 1):
-        given[record.text].append(record)
-    spelled = (lambda label: sorted(map(str, label.items() if isinstance(label, dict) else label))) if several else str
-    if split := [same for same in given.values() if any(spelled(r.label) != spelled(same[0].label) for r in same)]:
-        notices.append(
-            f"Found {counted(len(split), 'text')} with more than one label, in different rows "
-            f"(first at {split[0][0].where}). All those rows are kept."
-        )
-    if not several and (nulls := {record.label for record in records} & {"NA", "N/A", "#N/A", "NULL", "null", "nan"}):
-        notices.append(f"Read {listed(sorted(nulls))} as a class. If it means no label, empty those cells.")
-
-
-def _usable(name: str, records: list[Record], notices: list[str]) -> list[Record]:
-    usable: list[Record] = []
-    lacking: dict[str, list[str]] = {"text": [], "label": []}
-    for record in records:
-        if not record.has_text:
-            lacking["text"].append(record.where)
-        elif record.label is None:
-            lacking["label"].append(record.where)
-        else:
-            usable.append(record)
-    if not usable:
-        raise InputError(
-            f"{name} has no row with both a text and a label ({len(lacking['text']):,} lack a text and "
-            f"{len(lacking['label']):,} a label). Check the file, or name the columns with --text and --label."
-        )
-    if _is_total(usable[-1], usable[:-1]):
-        notices.append(f"Left out the totals row at {usable.pop().where}.")
-    for what, places in lacking.items():
-        if places:
-            done = "Set aside" if what == "label" else "Left out"
-            notices.append(f"{done} {counted(len(places), 'row')} without a {what} (first at {places[0]}).")
-    return usable
-
-
-def _is_total(last: Record, others: list[Record]) -> bool:
-    called_total = plain_name(last.parts[0][:50]).rstrip(":") in ("total", "totals", "grand_total", "sum")
-    return called_total and is_number(str(last.label)) and bool(others) and all(r.label != last.label for r in others)
+def _spans(records: list[Record], names: dict[str, str]) -> dict[str, Spans]:
+    spans: defaultdict[str, Spans] = defaultdict(list)
+    for name, own in (pair for record in records for pair in (record.rationales or {}).items()):
+        spans[names.get(label_key(name), name)] += own
+    return dict(spans)

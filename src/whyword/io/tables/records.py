@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from whyword.io.tables.labels import label_key
+
 Spans = list[tuple[int, int]]
 
 
@@ -27,7 +29,7 @@ class Row(NamedTuple):
     number: int | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Record:
     """One input row. `columns` holds the user's other columns, and `where` is a place such as "a.csv, line 7".
 
@@ -59,6 +61,24 @@ class Record:
         """The one text, or the two of a pair."""
         return (self.text,) if isinstance(self.text, str) else self.text
 
+    def with_one_label(self) -> "Record":
+        """A list of one label becomes that label, and an empty list no label. Anything else stays."""
+        labels = self.label if isinstance(self.label, list) else [self.label]
+        if len(labels) > 1 or isinstance(self.label, dict) or (labels is not self.label and not self.rationales):
+            return self
+        label = labels[0] if labels else None
+        named = {label_key(name): spans for name, spans in (self.rationales or {}).items()}
+        own = named.pop(label_key(label), None)
+        rationale = own if self.rationale is None else self.rationale
+        return replace(self, label=label, rationale=rationale, rationales=self.rationales if named else None)
+
+    def with_several_labels(self) -> "Record":
+        """A lone label becomes a list of one, and its spans go by its name."""
+        labels = self.label if self.label is None or isinstance(self.label, list | dict) else [self.label]
+        if labels and len(labels) == 1 and self.rationales is None and self.rationale:
+            return replace(self, label=labels, rationale=None, rationales={str(next(iter(labels))): self.rationale})
+        return self if labels is self.label else replace(self, label=labels)
+
 
 class RecordStream:
     """Records in file order, read once, as they are asked for.
@@ -79,7 +99,7 @@ class RecordStream:
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """A whole file in memory. Every list but the last two has one entry per record."""
+    """A whole file in memory. Every list up to `records` has one entry per record."""
 
     texts: list[Any]
     labels: list[Any]
@@ -88,6 +108,7 @@ class Table:
     records: list[Record]
     notices: list[str]
     unlabelled: list[Any] = field(default_factory=list)  # the texts of the rows that were left out for lack of a label
+    label_columns: list[Any] = field(default_factory=list)  # where each label or aspect has its own
 
     def __len__(self) -> int:
         return len(self.records)

@@ -9,21 +9,24 @@ from whyword.errors import InputError
 from whyword.io.tables.labels import is_missing
 from whyword.io.tables.records import Spans
 
-_NUMPY_ITEM = re.compile(r"""('[^']*'|"[^"]*"|\d++)(\s++(?=['"\d]))?""")  # which has no comma after it
+_NUMPY_ITEM = re.compile(r"""('[^']*'|"[^"]*"|[\d.]++)(\s++(?=['"\d]))?""")  # which has no comma after it
 
 
 def literal(value: Any) -> Any:
-    """The list or object that a cell spells, as JSON or as pandas and NumPy print one. Any other value as it is."""
-    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):
+    """The list or object that a cell spells, as JSON or as Python, NumPy and R print one. Any other value as it is."""
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{", "(", 'c("', "set()")):
         return value
     try:
         return json.loads(value)
     except (ValueError, RecursionError):
         try:
-            found = ast.literal_eval(_NUMPY_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), value.strip()))
+            spelled = re.sub(r"(?s)^c\((.*)\)$", r"[\1]", value.strip())
+            found = ast.literal_eval(_NUMPY_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), spelled))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return value
-    return sorted(found, key=str) if isinstance(found, set) else found
+    return (
+        sorted(found, key=str) if isinstance(found, set) else found if isinstance(found, list | tuple | dict) else value
+    )
 
 
 def span_items(value: Any) -> list[Any] | None:

@@ -7,11 +7,13 @@ from pathlib import Path
 from whyword.errors import InputError
 from whyword.io.tables import limits
 from whyword.io.tables.decoding import decode
+from whyword.io.tables.labels import BLANK
 from whyword.io.tables.names import counted, listed
 from whyword.io.tables.records import Row
 from whyword.io.tables.source import read_blocks
 
-_FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s*")
+_FASTTEXT = re.compile(r"(?<!\S)__label__(\S+?),?(?:\s+|$)")
+_LEADING = re.compile(r"^(?:\s*__label__\S+(?:\s+,(?!\S))?)+")  # fastText's own examples put a comma after each
 
 
 def line_rows(name: str, lines: Iterable[str]) -> Iterator[Row]:
@@ -23,7 +25,8 @@ def fasttext_rows(name: str, lines: Iterable[str]) -> Iterator[Row]:
     """One text a line, with words such as `__label__happy` anywhere in it."""
     for row in line_rows(name, lines):
         line = row.values["text"]
-        yield row._replace(values={"text": _FASTTEXT.sub("", line).strip(), "label": _FASTTEXT.findall(line)})
+        text = _FASTTEXT.sub("", _LEADING.sub("", line)).strip()
+        yield row._replace(values={"text": text, "label": _FASTTEXT.findall(line) or BLANK})
 
 
 def folder_rows(folder: Path, encoding: str | None, notices: list[str]) -> Iterator[Row]:
