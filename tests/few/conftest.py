@@ -43,6 +43,7 @@ def small_bert(reviews, tmp_path_factory):
             BertWordPieceTokenizer(str(folder / "vocab.txt")).save(str(folder / "tokenizer.json"))
         sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
         named = {"id2label": dict(enumerate(classes)), "initializer_range": 0.5} if classes else {}
+        named |= {"label2id": {name: code for code, name in enumerate(classes)}} if classes else {}
         config = BertConfig(vocab_size=500, max_position_embeddings=128, **sizes, **named)
         with torch.random.fork_rng():
             torch.manual_seed(0)

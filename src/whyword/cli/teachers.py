@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 Name = Annotated[
     str | None,
-    Option(metavar="NAME", help="A Hugging Face classifier's name or folder, or a table of texts and probabilities."),
+    Option(metavar="NAME", help="A Hugging Face classifier's name or folder, or a table of texts and answers."),
 ]
 Columns = Annotated[
     list[str] | None,
-    Option(metavar="COLUMN", help="A class's column in the teacher's table. Default: all that hold probabilities."),
+    Option(metavar="COLUMN", help="The teacher's column of labels, of confidences, or of one class's probabilities."),
 ]
 
 
@@ -38,7 +38,8 @@ def open_teacher(
         require("A Hugging Face teacher", "torch")
     shared: Any = reading if Path(name).resolve() == Path(data).resolve() else {"decimal": reading.get("decimal")}
     options = {key: value for key, value in shared.items() if key != "regression"}
-    return named_teacher(name, regression=regression, device=device, columns=columns or (), **options)
+    teacher = named_teacher(name, regression=regression, device=device, columns=columns or (), **options)
+    return replace(teacher, exact_labels=bool(reading.get("exact_labels")))
 
 
 def with_text(table: "Table") -> "Table":

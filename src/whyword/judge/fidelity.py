@@ -1,5 +1,6 @@
 """How well a model that quotes stands in for its teacher."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from whyword.model.trained import Model
 from whyword.progress import Reporter
 from whyword.teaching.teacher import Teacher
+
+log = logging.getLogger("whyword")
 
 
 def fidelity(
@@ -33,9 +36,15 @@ def fidelity(
 
     figures: dict[str, float | None] = {"teacher_agreement": same(decided, range(len(rows)))}
     asked = np.flatnonzero(np.concatenate(quoting))
+    figures |= {"teacher_keeps": None, "teacher_loses": None}
     if not (teacher.can_be_asked and len(asked)):
-        return figures | {"teacher_keeps": None, "teacher_loses": None}
-    again = teacher.ask([side[row] for side in (quotes, rests) for row in asked], "checking with the teacher", progress)
+        return figures
+    parts = [side[row] for side in (quotes, rests) for row in asked]
+    try:
+        again = teacher.ask(parts, "checking with the teacher", progress)
+    except Exception as error:  # The teacher is anybody's code, and a trained model must not be lost to it.
+        log.warning(f"The teacher could not be asked about the quotes, so two figures are missing: {error!r:.200}")
+        return figures
     labels = target.truths(again.labels)
     kept, left = labels[: len(asked)], labels[len(asked) :]
     return figures | {"teacher_keeps": same(kept, asked), "teacher_loses": 1 - same(left, asked)}

@@ -6,6 +6,9 @@ from typing import Any
 from whyword.data import checks
 from whyword.data.dataset import Dataset, prepare, soft
 from whyword.errors import InputError
+from whyword.io.labelling.label_cells import Unclear
+from whyword.io.labelling.several import check_doubts
+from whyword.io.tables.read_options import ReadOptions
 from whyword.model.targets import Chances
 from whyword.progress import Reporter
 from whyword.settings import Settings
@@ -41,7 +44,13 @@ def prepare_taught(
     notices = ["The teacher's answers are learned, so the labels are not used."] * labelled
     notices += filter(None, [teacher.too_long(rows)] if rows else [])
     usual = next(filter(has_text, rows), None)  # It is asked about in place of blank rows, which `prepare` leaves out.
-    answers = teacher.ask([row if has_text(row) else usual or row for row in rows], "asking the teacher", progress)
+    said = teacher.says([row if has_text(row) else usual or row for row in rows], "asking the teacher", progress)
+    exact = options.get("exact_labels", False) if teacher.exact_labels is None else teacher.exact_labels
+    if not teacher.regression:
+        teacher.habits.learn(said, notices, exact=exact)
+    answers = teacher.read(said)
+    if not (teacher.regression or exact):
+        _check_doubts(answers.labels, rows, notices)
     if len(set(answers.labels)) == 1:
         raise InputError(
             f"The teacher answers {answers.labels[0]!r:.40} for every text, so there is nothing to learn. "
@@ -57,3 +66,15 @@ def prepare_taught(
         return data
     chances = answers.chances[data.trained]
     return replace(data, target=Chances.of(answers.classes, chances), chances=chances)
+
+
+def _check_doubts(labels: list[Any], rows: list[Any], notices: list[str]) -> None:
+    """Those of any labels, such as "late;broken" beside "late"."""
+    places = [f"The teacher's answer for text {number + 1:,}" for number in range(len(rows))]
+    try:
+        check_doubts(labels, rows, places, ReadOptions(), notices)
+    except Unclear as error:
+        raise InputError(
+            f"{error.args[0]} Train on several labels a text as on any labels, without a teacher. To take each answer "
+            "as one class, use --exact-labels (exact_labels=True in Python)."
+        ) from None
