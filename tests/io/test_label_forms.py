@@ -60,6 +60,8 @@ PLAIN = {
     "slots": (slots(["Code 1", "Code 2", "Code 3"]), {"several": True}),
     "tuples": (column(map(tuple, LISTS)), {}),
     "bare brackets": (column(f"[{', '.join(own)}]" for own in LISTS), {}),
+    "numpy's strings": (column(f"[{', '.join(f'np.str_({n!r})' for n in own)}]" for own in LISTS), {}),
+    "numpy's arrays": (column(f"array({own}, dtype=object)" for own in LISTS), {}),
     "postgres": (column(f"{{{','.join(own)}}}" for own in LISTS), {}),
     "r": (column(f"c({json.dumps(own)[1:-1]})" for own in LISTS), {}),
     "objects": (lines("labels", [[{"id": NAMES.index(n), "name": n} for n in own] for own in LISTS]), {}),
@@ -89,9 +91,21 @@ JOINED = list(map(";".join, LISTS))
 ASPECTS = [dict(zip("abc", own, strict=False)) for own in LISTS]
 BY_ROW = table(["text", "label"], [(text, name) for text, own in zip(TEXTS, LISTS, strict=False) for name in own])
 SPARSE = [own if row % 5 == 0 else [] for row, own in enumerate(LISTS)]
+URIS = [[f"<https://rooms.test/of#{name}>" for name in own] for own in [*LISTS, NAMES[1::-1]]]
 UNCLEAR = {
+    "addresses": (column(map(" ".join, URIS)), {}, "--label-separator ' '", URIS),
     "spaces": (column(map(" ".join, LISTS)), {}, "--label-separator ' '", LISTS),
     "line breaks": (column(map("\n".join, LISTS)), {}, r"--label-separator '\n'", LISTS),
+    "any sign": (column(map("、".join, LISTS)), {}, "--label-separator '、'", LISTS),
+    "two signs": (column(map(";#".join, LISTS)), {}, "--label-separator ';#'", LISTS),
+    "and": (column(map(" and ".join, LISTS)), {}, "--label-separator ' and '", LISTS),
+    "wrong sign": (column(JOINED), {"label_separator": ","}, "--label-separator ';'", LISTS),
+    "sign in a label": (
+        column([*JOINED, "dirt/cold"]),
+        {"label_separator": ";"},
+        "--exact-labels",
+        [*LISTS, ["dirt/cold"]],
+    ),
     "one class": (column(JOINED), {}, "--no-several", JOINED),
     "beside brackets": (column([*JOINED, "[]"]), {}, "--label-separator ';'", [*LISTS, []]),
     "beside lists": (lines("labels", [*LISTS, "cold"]), {}, "--several", [*LISTS, ["cold"]]),
@@ -154,6 +168,25 @@ def test_a_row_of_ticks_gives_labels_by_position(write, spell):
     assert read_table(write("a", lines("labels", rows))).labels == [list(map(NAMES.index, own)) for own in LISTS]
     with pytest.raises(InputError, match="line 29: the label has 2 values"):
         read_table(write("a", lines("labels", [*rows, [0, 1]])))
+
+
+@pytest.mark.parametrize(("yes", "no"), [("Tak", "Nie"), (1, 2), (1, -1), ("✅", "")])
+def test_unknown_ticks_are_asked_about(write, yes, no):
+    path = write("a.csv", ticks(yes, no))
+    with pytest.raises(InputError, match=r"--tick.*--by-aspect"):
+        read_table(path, label=NAMES)
+    assert read_table(path, label=NAMES, **keywords(f"--tick {yes}")).labels == LISTS
+    assert read_table(path, label=NAMES, by_aspect=True).labels[0]["noise"] == str(yes)
+
+
+def test_one_odd_list_changes_no_job(write):
+    assert read_table(write("a.csv", column([*NAMES, "[]"], "category"))).labels == NAMES
+    with pytest.raises(InputError, match=r"line 5: .*not a whole list"):
+        read_table(write("a.csv", column([*([name] for name in NAMES), "['noi"])))
+
+
+def test_a_dev_set_is_read_as_the_training_labels_are():
+    assert prepared([str(own[:1]) for own in LISTS], dev=(["Too cold."], ["['cold']"])).dev_labels == ["cold"]
 
 
 def test_scattered_blanks_mean_none_unless_the_file_has_another_way_to_say_so(write):

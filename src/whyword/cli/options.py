@@ -57,6 +57,7 @@ _READING = {
     "by_aspect": _switch("Each label column is an aspect, even if its classes look like ticks.", "--by-aspect"),
     "blank": _word("With several labels, an empty cell means: none (no label applies) or unlabelled.", "MEANING"),
     "missing_label": _word("A value that stands for no label, such as -1.", "VALUE"),
+    "tick": _word("What says that a column's label applies, if not 1, x, yes or the like.", "VALUE"),
     "label_threshold": Annotated[
         float | None, Option(metavar="NUMBER", help="The least share or number of votes at which a label applies.")
     ],

@@ -108,7 +108,7 @@ def prepare(
 
     held: list[int] = []
     groups = None if groups is None else checks.as_column(groups, "groups", len(rows))
-    dev_rows, dev_labels = ([], []) if dev is None else _given_dev(dev, task, given, notices)
+    dev_rows, dev_labels = ([], []) if dev is None else _given_dev(dev, task, given, exact_labels, notices)
     counted_dev = _unseen(dev_rows, _take(rows, usable), notices) if dev_rows else []
     counted_dev = [number for number in counted_dev if not is_missing(dev_labels[number])]
     if counted_dev:
@@ -213,7 +213,7 @@ def _usable(rows: list[Any], task: Task, weights: Floats | None, notices: list[s
     return [number for number in usable if weights is None or weights[number] > 0]
 
 
-def _given_dev(dev: Any, task: Task, given: Given, notices: list[str]) -> tuple[list[Any], list[Any]]:
+def _given_dev(dev: Any, task: Task, given: Given, exact: bool, notices: list[str]) -> tuple[list[Any], list[Any]]:
     if not isinstance(dev, tuple | list) or len(dev) != 2:
         raise InputError("dev must be (texts, labels).")
     rows = checks.as_rows(dev[0])
@@ -225,6 +225,7 @@ def _given_dev(dev: Any, task: Task, given: Given, notices: list[str]) -> tuple[
         labels = like(given.kind, questions, dev[1], len(rows))
     else:
         labels = checks.as_label_column(dev[1], len(rows))
+        labels = labels if exact else given_labels(labels, rows, [], exact=True, several=False).labels
     if missing := sum(map(is_missing, labels)):
         notices.append(f"Left out {counted(missing, 'dev row')} without a label.")
     return rows, labels

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from statistics import mode
@@ -18,8 +18,16 @@ _WORDS = "yes/no y/n ja/nein oui/non sí/no"  # which may be the classes of an a
 _MARKS = "true/false t/f wahr/falsch vrai/faux checked/unchecked ticked/unticked selected/not_selected x/0 ✓/☐ ✔/☐ ☑/☐"
 _TICKS = {word: 1.0 - no for pair in f"{_WORDS} {_MARKS}".split() for no, word in enumerate(pair.split("/"))}
 _BRACKETED = re.compile(r"\[[^][]*\]|\{[^{}:]*\}|\([^()]*\)")
-_NAMING = ("label", "name", "uri", "id")  # the keys of an object that stands for a label, the best first
+_NAMING = (
+    "label",
+    "name",
+    "value",
+    "uri",
+    "code",
+    "id",
+)  # the keys of an object that stands for a label, the best first
 _DESCRIBING = {*_NAMING, "url", "node_id", "color", "default", "description", "notation"}
+_OPINIONS = {"good", "bad", "positive", "negative", "pos", "neg"}
 _ODD = 0.2  # Up to this share of the cells, those that are no ticks are mistakes. More are the classes of aspects.
 
 
@@ -52,7 +60,13 @@ class LabelCells:
         self._objects = not self._by_aspect and all(row.keys() <= _DESCRIBING and type(row) is dict for row in rows)
         self.names = list(range(self.width) or dict.fromkeys(name for row in rows for name in row))
         values = Counter(str(value) for row in rows for value in row.values() if self._filled(value))
-        self._writes_no = bool(self.width) or any(_amount(value) == 0 for value in values)
+        self._amount: Callable[[str], float | None] = _amount
+        if wanted.tick is not None:  # Its opposite is the commonest other value.
+            keys = dict.fromkeys([label_key(wanted.tick), *(label_key(value) for value, _ in values.most_common())])
+            amounts = dict(zip(keys, (1.0, 0.0), strict=False))
+            self._amount = lru_cache(lambda cell: amounts.get(label_key(cell)))
+        self._writes_no = bool(self.width) or any(self._amount(value) == 0 for value in values)
+        self._listing = len(lists) > len(typed) / 2
         self.doubt: tuple[str, str] | None = None  # about the whole column: what was found, and the advice
         self.form = self._form(rows, values)
         self.unanswered: list[str] = []  # the rows that tick some labels and leave others empty
@@ -62,13 +76,21 @@ class LabelCells:
         repeated = across and set(map(unrepeated, self.names)) == {unrepeated(self.names[0])}
         if self._by_aspect:
             return "aspects"
-        if self.width or self._column == "cats" or self._wanted.label_threshold or (_ticks(values) and not repeated):
+        told = self._column == "cats" or self._wanted.label_threshold or self._wanted.tick is not None
+        if told or self.width or (_ticks(values) and not repeated):
             return "ticks"
         if not across:
             return "aspects"
         filled = [[str(cell) for cell in row.values() if self._filled(cell)] for row in rows]
         many = [cells for cells in filled if len(cells) > 1]
         varied = sum(len(set(cells)) < len(cells) for cells in many) <= len(many) / 10  # as aspects seldom are
+        full = len(values) == 1 or all(len(cells) in (0, len(self.names)) for cells in filled)
+        if full and len(values) < 3 and not repeated and len(many) > 4 and _OPINIONS.isdisjoint(map(label_key, values)):
+            self.doubt = (
+                f"The columns {listed(self.names)} hold only {listed(values)}.",
+                "If one value says that the label applies, name it with --tick. If they are aspects, use --by-aspect.",
+            )
+            return "aspects"
         if self._wanted.several or (repeated and varied):
             return "slots" if varied or repeated else "aspects"
         moves = not {cells[0] for cells in filled if cells}.isdisjoint(cells[1] for cells in many)
@@ -87,6 +109,8 @@ class LabelCells:
         if not isinstance(cell, list | dict):
             if not self._filled(cell):
                 return cell if cell is BLANK else self._blank if is_missing(cell) and isinstance(cell, str) else None
+            if self._listing and str(cell).startswith("["):
+                raise InputError(f"{where}: {listed([cell])} is not a whole list, as other rows have. Correct it.")
             if self._wanted.label_separator is None:
                 return cell
             cell = self._split(cell)
@@ -132,7 +156,11 @@ class LabelCells:
         return [item if type(item) is str else self._name(where, item) for item in items if self._filled(item)]
 
     def _name(self, where: str, value: Any) -> Any:
-        if isinstance(value, dict) and value.keys() <= _DESCRIBING:
+        if (
+            isinstance(value, dict)
+            and value.keys() <= _DESCRIBING
+            and not any(type(own) is bool for own in map(value.get, _NAMING))
+        ):
             value = next((value[key] for key in _NAMING if not is_missing(value.get(key))), value)
         if isinstance(value, list | tuple | dict | set):
             raise Unclear(
@@ -143,7 +171,7 @@ class LabelCells:
 
     def _ticked(self, where: str, cells: dict[Any, Any]) -> Any:
         given = {name: str(cell) for name, cell in cells.items() if self._filled(cell)}
-        amounts = {name: _amount(cell) for name, cell in given.items() if cell.strip().casefold() not in NULLS}
+        amounts = {name: self._amount(cell) for name, cell in given.items() if cell.strip().casefold() not in NULLS}
         if not amounts:
             return None if self._writes_no else BLANK if isinstance(cells, Across) else []
         bar = self._wanted.label_threshold

@@ -1,8 +1,9 @@
 """Settle the job that a column of labels sets, for files and for `fit` alike. What is not plain is refused."""
 
+import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -11,8 +12,7 @@ from whyword.io.tables.labels import BLANK, NULLS, label_key
 from whyword.io.tables.names import counted, listed, plain_name
 from whyword.io.tables.read_options import ReadOptions
 
-_SEPARATORS = "#|;\n,+/& "
-_COMMON_IN_NAMES = ",+/& "
+_SEPARATORS = "#|;\n"  # which are seldom part of a label
 
 
 def read_labels(
@@ -46,7 +46,8 @@ def has_several(labels: list[Any], column: str, wanted: ReadOptions, notices: li
     if wanted.blank == "none" or any(map(_is_many, labels)):
         return True
     empty = labels.count([]) + labels.count(BLANK) * (wanted.blank is None)
-    if empty and plain_name(column) == "label" and wanted.label_separator is None:  # as annotation tools leave it
+    bare = any(not isinstance(label, list | None) and label is not BLANK for label in labels)
+    if empty and (bare or plain_name(column) == "label") and not wanted.label_separator:  # as annotation tools leave it
         notices.append(
             f"No row has two labels, so an empty list counts as unlabelled ({counted(empty, 'row')}). "
             "If it means that no label applies, use --several."
@@ -87,7 +88,7 @@ def _check_blanks(labels: list[Any], places: Sequence[str], notices: list[str]) 
     chance = len(blank) * ((count - run + 1) / (len(blank) - run + 2)) ** run
     found = f"The labels are empty in {count:,} of {counted(len(blank), 'row')} (first at {places[blank.index(True)]})"
     if (count >= 10 and count > len(blank) / 2) or (run > 4 and chance < 1e-4):
-        last = f", and the last {run:,} may be uncoded" if run > 4 and all(blank[-run:]) else ""
+        last = f", and the last {run:,} may be uncoded" if run > count / 2 and all(blank[-run:]) else ""
         raise Unclear(
             f"{found}{last}.",
             "If nobody has read them yet, use --blank unlabelled. If no label applies to them, use --blank none.",
@@ -105,14 +106,22 @@ def check_doubts(
     labels: list[Any], texts: Sequence[Any], places: Sequence[str], wanted: ReadOptions, notices: list[str]
 ) -> bool:
     """What could be read as it stands, but is seldom meant. Gives whether the rows of one text are to be merged."""
-    lone = dict.fromkeys(label for label in labels if not isinstance(label, list | dict | None))
-    if wanted.several is not False:
-        _refuse_joined([label for label in lone if isinstance(label, str)], labels, places)
+    names = dict.fromkeys(name for own in labels for name in _names(own))
+    split = wanted.label_separator is not None and not wanted.exact_labels
+    typed = names if split else dict.fromkeys(own for own in labels if isinstance(own, str))
+    if wanted.several is not False and (joined := _joined([name for name in typed if isinstance(name, str)])):
+        label, mark = joined
+        where = next(place for place, own in zip(places, labels, strict=True) if label in _names(own))
+        other = next((name for name in names if name != label), label)
+        raise Unclear(
+            f"{where}: {listed([label])} looks like several labels, beside {listed([other])}.",
+            f"If so, use --label-separator {mark!r}{' and that mark alone' * split}. "
+            f"If it is one, use {'--exact-labels' if split else '--no-several'}.",
+        )
     merge = _check_repeats(labels, texts, places, wanted, notices)
-    nested = (own.values() if isinstance(own, dict) else own for own in labels if isinstance(own, list | dict))
-    keys = {label_key(label): label for label in {*lone, *(label for own in nested for label in own)}}
+    keys = {label_key(name): name for name in names}
     nulls = sorted(label for key, label in keys.items() if key in NULLS)
-    if "-1" in keys and len(lone) > 2 and all(key.isdecimal() for key in keys.keys() - {"-1"}):
+    if "-1" in keys and len(keys) > 2 and all(key.isdecimal() for key in keys.keys() - {"-1"}):
         nulls = [keys["-1"]]
     if nulls:
         advice = f"use --missing-label {shlex.quote(str(nulls[0]))}, or None in fit"
@@ -143,25 +152,31 @@ def _check_repeats(
     return False
 
 
+def _names(label: Any) -> Iterable[Any]:
+    return (
+        label.values()
+        if isinstance(label, dict)
+        else label
+        if isinstance(label, list)
+        else [label] * (label is not None)
+    )
+
+
 def _spelled(label: Any) -> frozenset[str]:
-    parts = label.items() if isinstance(label, dict) else label if isinstance(label, list) else [label]
-    return frozenset(map(label_key, parts))
+    return frozenset(map(label_key, label.items() if isinstance(label, dict) else _names(label)))
 
 
-def _refuse_joined(classes: list[str], labels: list[Any], places: Sequence[str]) -> None:
-    """Stop at labels such as "a#b" whose parts also stand alone or in another order."""
+def _joined(classes: list[str]) -> tuple[str, str] | None:
+    """A label such as "a#b" whose parts also stand alone or in another order, and the mark between them."""
     alone = set(map(label_key, classes))
-    for mark in _SEPARATORS:
+    signs = Counter(sign for label in classes for sign in re.findall(r"[^][(){}<>\w\s.'\"-]+", label))
+    for mark in dict.fromkeys([*(sign for sign, _ in signs.most_common(10)), *_SEPARATORS, " and ", " "]):
         joined = {label: [label_key(part) for part in label.split(mark) if part.strip()] for label in classes}
         joined = {label: parts for label, parts in joined.items() if len(parts) > 1}
         firsts, orders = {parts[0] for parts in joined.values()}, set(map(tuple, joined.values()))
         for label, parts in joined.items():
             several = alone.issuperset(parts) or (parts[::-1] != parts and tuple(parts[::-1]) in orders)
-            several |= mark not in _COMMON_IN_NAMES and not alone.isdisjoint(parts)
-            if several or (mark not in "/& " and not firsts.isdisjoint(parts[1:])):
-                other = next((own for own in classes if own != label), label)
-                raise Unclear(
-                    f"{places[labels.index(label)]}: {listed([label])} looks like several labels, beside "
-                    f"{listed([other])}.",
-                    f"If so, use --label-separator {mark!r}. If it is one, use --no-several.",
-                )
+            several |= mark in _SEPARATORS and not alone.isdisjoint(parts)
+            if several or (mark in (*_SEPARATORS, ",", "+") and not firsts.isdisjoint(parts[1:])):
+                return label, mark
+    return None

@@ -25,6 +25,7 @@ class ReadOptions:
     by_aspect: bool = False
     blank: str | None = None
     missing_label: str | int | None = None
+    tick: str | int | None = None
     label_threshold: float | None = None
     exact_labels: bool = False
     encoding: str | None = None

@@ -32,6 +32,7 @@ def read_table(source: Source, **options: Any) -> Table:
         by_aspect: Read repeated columns, or an object's keys, as aspects even if all their classes look like ticks.
         blank: What an empty cell of several labels means: "none", that no label applies, or "unlabelled".
         missing_label: A value that stands for no label, such as -1.
+        tick: What says that a column's label applies, where that is not 1, x, yes or the like.
         label_threshold: The least share or number of votes at which a label applies.
         exact_labels: Keep labels apart that differ only in case or spacing.
         group: The column whose equal values must stay on one side of a split.

@@ -14,13 +14,14 @@ _NUMPY_ITEM = re.compile(r"""('[^']*'|"[^"]*"|[\d.]++)(\s++(?=['"\d]))?""")  # w
 
 def literal(value: Any) -> Any:
     """The list or object that a cell spells, as JSON or as Python, NumPy and R print one. Any other value as it is."""
-    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{", "(", 'c("', "set()")):
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{", "(", 'c("', "array([", "set()")):
         return value
     try:
         return json.loads(value)
     except (ValueError, RecursionError):
         try:
-            spelled = re.sub(r"(?s)^c\((.*)\)$", r"[\1]", value.strip())
+            spelled = re.sub(r"(?s)^(?:c\(|array\(\[)(.*?)(?:\](?:, dtype=.*)?)?\)$", r"[\1]", value.strip())
+            spelled = re.sub(r"np\.\w+(?=\()", "", spelled)
             found = ast.literal_eval(_NUMPY_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), spelled))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return value
