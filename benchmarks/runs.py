@@ -23,7 +23,7 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", 
 _PRELOADED = [  # so that no run is timed while it imports them
     "benchmarks.sets",
     "whyword.classifier",
-    "whyword.train.fitting",
+    "whyword.train.measuring",
     "torch._dynamo",
     "transformers.models.auto.modeling_auto",
     "transformers.models.bert.modeling_bert",

@@ -13,10 +13,10 @@ from scipy import special
 
 from whyword import arrays
 from whyword.arrays import Bags, bounds_of
+from whyword.batches import word_memory
+from whyword.batches.word_memory import WordMemory, word_table
 from whyword.judge import evaluation
-from whyword.model import word_memory
-from whyword.model.layout import _shelves
-from whyword.model.word_memory import WordMemory, word_table
+from whyword.scorers.layout import _shelves
 
 TEXTS = ["Our host was really kind, but the bed 4711 was not clean!!", "服务员很友好。 👩‍👧 Ünïcode", "", "x" * 90]
 SCRIPT = """

@@ -8,7 +8,7 @@ FORK = """
 import os, signal, threading, time
 from numba.core.compiler_lock import global_compiler_lock
 from whyword import compiling
-from whyword.model import word_memory
+from whyword.batches import word_memory
 from whyword.text.lexicon import Lexicon
 from whyword.text import tokens
 import numpy as np

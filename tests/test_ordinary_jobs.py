@@ -137,7 +137,7 @@ def test_no_name_number_or_path_can_be_read_in_the_folder(reviews, tiny, tmp_pat
     loaded = load(tmp_path / "model")
     assert not any(map(loaded.model_.reader.lexicon.knows, ["4929", "1833", "0770090123"]))
     numbers = loaded.model_.reader.rows(["card 4929", "card 1057"]).batch
-    ours, other = loaded.model_.decider.linear.features.design(numbers).grams.matrix().toarray()[[1, 2]]
+    ours, other = loaded.model_.decider.ngrams.features.design(numbers).grams.matrix().toarray()[[1, 2]]
     assert ours.any()
     assert ours.tolist() == other.tolist()
 

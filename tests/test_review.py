@@ -10,13 +10,15 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import clone
 
 from whyword import InputError, RationaleRegressor, load, read_table
 from whyword.data.columnar import explain_batch, explain_table
 from whyword.explanation import Explanation
 from whyword.io.earlier_output import is_explained
 from whyword.model.review import Review
-from whyword.model.trade_off import CONFIDENCE, trade_off
+from whyword.model.trade_off import trade_off
+from whyword.recipe import CONFIDENCE
 
 
 def with_rows(model, scores, right):
@@ -67,10 +69,12 @@ def test_each_point_tells_what_its_threshold_does(rows):
         assert 0 <= point["at_least"] <= point["accuracy"]
 
 
-def test_the_trade_off_is_that_of_explain_on_the_held_out_rows(model, model_folder, reviews):
-    texts, labels = ([column[row] for row in model.held_out_rows_] for column in reviews[:2])
+def test_the_trade_off_is_that_of_explain_on_the_held_out_rows(model, reviews, unseen, tmp_path):
+    model = clone(model).fit(reviews[0][:600], reviews[1][:600], dev=unseen[:2])
+    model.save(tmp_path)
+    texts, labels = ([column[row] for row in model.dev_rows_] for column in unseen[:2])
     point = [point for point in model.held_out_["trade_off"] if point["at_least"] >= 0.9][-1]
-    figures = load(model_folder).evaluate(texts, labels, aopc=False, accuracy=0.9)
+    figures = load(tmp_path).evaluate(texts, labels, aopc=False, accuracy=0.9)
     assert (figures["decided"], figures["decided_accuracy"]) == pytest.approx((point["decided"], point["accuracy"]))
     assert figures["by_class"] == model.held_out_["by_class"]
 

@@ -173,7 +173,7 @@ def test_a_loaded_export_does_not_replace_a_trainable_model(tmp_path):
     released = RELEASED[0].parents[2] / "format-3"
     folder, exported = shutil.copytree(released / "frozen", tmp_path / "model"), load(released / "exported")
     before = sorted(os.listdir(folder))
-    with pytest.raises(InputError, match="holds a torch model"):
+    with pytest.raises(InputError, match="holds a trainable model"):
         exported.save(folder)
     assert sorted(os.listdir(folder)) == before
     exported.save(tmp_path / "copy")

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyword import RationaleClassifier
-from whyword.model.selection import Selector
-from whyword.model.units import unit_ends
+from whyword.selection.selector import Selector
+from whyword.selection.units import unit_ends
 
 WORDS = ["not", "never", "wasn't", "the", "a", "of", ",", "...", "good", "staff", "very", "kind,", "left.", "but", "we"]
 TEXT = st.lists(st.sampled_from(WORDS), min_size=1, max_size=20).map(lambda words: " ".join([*words, "fine."]))

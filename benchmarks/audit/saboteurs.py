@@ -1,17 +1,20 @@
 """Models that are degenerate on purpose. Each replaces a healthy model's generator, and maybe its predictor."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 from scipy.special import log_softmax
 
 from whyword.arrays import Floats, Ints, Mask
-from whyword.model.architecture import Role
-from whyword.model.batch import Batch
-from whyword.model.decider import Decider, Proposal
-from whyword.model.selection import Selector, random_scores
+from whyword.batches.batch import Batch
+from whyword.model.decider import Decider
 from whyword.model.trained import Model
+from whyword.model.widening import Widening
+from whyword.scorers.architecture import Role
+from whyword.scorers.networks import Proposal
+from whyword.selection.selector import Selector, random_scores
 from whyword.text.words import CLAUSE, NO_BREAK, SENTENCE
 
 _FILLERS = [crc32(word.encode()) for word in ("the", "a", "and", "to", "of", "i", "I", "it", "is", "was", "in", "for")]
@@ -150,8 +153,12 @@ def sabotaged(model: Model, kind: str, texts: list[str]) -> Model:
     make, changes = KINDS[kind]
     healthy = model.decider
     settings = healthy.settings.model_copy(update=changes)
-    parts = healthy.engine, Selector(healthy.selector.keep), healthy.target, healthy.linear, healthy.mix
-    decider = make(settings, *parts, healthy=healthy)
+    parts: dict[str, Any] = vars(healthy) | {
+        "settings": settings,
+        "selector": Selector(healthy.selector.keep),
+        "widening": Widening(),
+    }
+    decider = make(**parts, healthy=healthy)
     if not isinstance(decider, Code):
         batch = model.reader.rows(texts).batch
         selector = healthy.selector if make in (WrongAspect, SilentPartisan) else decider.selector

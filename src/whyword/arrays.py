@@ -1,5 +1,6 @@
 """Names for the array types that pass between modules, and the ragged indexing and small sums that they share."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,14 @@ def ranges(starts: Array, sizes: Array) -> Ints:
     """Starts [7, 0] and sizes [2, 3] give [7, 8, 0, 1, 2]."""
     bounds = bounds_of(sizes)
     return np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(sizes)
+
+
+def in_order(parts: Sequence[Floats], places: Sequence[Ints]) -> Floats:
+    """One array, from parts of it and where each part's lines belong."""
+    whole = np.empty((sum(map(len, parts)), *parts[0].shape[1:]), np.float32)
+    for part, own in zip(parts, places, strict=True):
+        whole[own] = part
+    return whole
 
 
 def shifted(values: Array, places: int) -> Array:

@@ -3,8 +3,6 @@
 from typing import Final
 
 KEEP: Final = "auto"
-ADVERSARY: Final = True
-INTROSPECT: Final = True
 CLASS_WEIGHT: Final = "auto"
 VECTORS: Final = "intfloat/e5-small-v2"
 MULTILINGUAL_VECTORS: Final = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -21,7 +21,7 @@ from whyword.results import Explanations
 from whyword.saving.folder import save_model
 
 if TYPE_CHECKING:
-    from whyword.learning import Learned
+    from whyword.train.measuring import Fitted
 
 
 class TrainingInterrupted(KeyboardInterrupt):
@@ -41,8 +41,8 @@ class RationaleEstimator(BaseEstimator):
         background: Any = None,
         max_words: int | None = None,
         pieces: int | None = None,
-        adversary: bool = defaults.ADVERSARY,
-        introspect: bool = defaults.INTROSPECT,
+        adversary: bool | None = None,
+        introspect: bool | None = None,
         class_weight: str | Mapping[Any, float] | None = defaults.CLASS_WEIGHT,
         vectors: str | Path = defaults.VECTORS,
         encoder: str | Path | None = None,
@@ -68,13 +68,14 @@ class RationaleEstimator(BaseEstimator):
             background: The class that means that nothing was found. It gets no quotes, and `keep` does not count it.
             max_words: The most words in any rationale.
             pieces: The most quotes in any rationale.
-            adversary: Whether a third player reads what was left unquoted.
-            introspect: Whether the generator is told the label that the whole text suggests.
+            adversary: Whether a third player reads what was left unquoted. By default it does.
+            introspect: Whether the generator is told the label that the whole text suggests. By default it is.
             class_weight: "auto" gives true chances, and favours rare classes as far as held-out macro-F1 supports.
                 "balanced" (equal priors), None (the data's) and a dict of weights by class give the likeliest class.
             vectors: Word vectors: a hub name, a folder, a GloVe or word2vec text file, or "corpus" for no download.
-            encoder: "builtin"; "frozen", which also reads in context with the `vectors` model; the paper's "lstm" or
-                "gru"; or a Hugging Face encoder to fine-tune. With few labels, the default tries the first two.
+            encoder: "ngrams" for no network; "builtin" for small ones; "frozen", which reads in context with the
+                `vectors` model; the paper's "lstm" or "gru"; or a Hugging Face encoder to fine-tune. By default the
+                rows choose among the first three, but any setting of the networks or the game asks for networks.
             preset: "paper" for the published architecture and training. Other settings override it.
             supervise: Whether to learn from human spans too. "start" uses them only in the warm-up.
             selection: "exact" search, the paper's "independent" sampling, or the "random" baseline.
@@ -134,12 +135,12 @@ class RationaleEstimator(BaseEstimator):
                 None, NaN or an empty string marks a row without one.
             unlabelled: More texts of the same kind, without labels.
             teacher: A model whose decisions are learned in place of `y`: a fitted scikit-learn pipeline, a transformers
-                pipeline, folder or hub name, a function from texts to probabilities, or a table of probabilities.
-            dev: (texts, labels) that choose and calibrate the checkpoint. Without them, a part of `X` is held out.
+                pipeline, folder or hub name, a function from texts to labels or probabilities, or a table of those.
+            dev: (texts, labels) that tune and measure the model, and are never learned. By default, a part of `X`.
             groups: A group for each row. The rows of a group, like copies of a text, are held out together.
             rationales: Human spans for each row, as [start, end] pairs or None. Read only under `supervise`.
             sample_weight: How much each row counts. A row of weight 0 is left out.
-            exact_labels: Keep labels apart that differ only in case or spacing, such as "mW" and "MW".
+            exact_labels: Take each class as it stands, even "mW" beside "MW", or "a;b" beside "a".
             progress: Called with (stage, done, total) as training goes.
             checkpoint: A file that is written as training goes, and resumed from if it exists.
 
@@ -155,12 +156,12 @@ class RationaleEstimator(BaseEstimator):
         self._fit(X, y, teacher=teacher, progress=progress, checkpoint=checkpoint, **options)
         return self
 
-    def _fit(self, texts: Any, labels: Any, **options: Any) -> "Learned":
+    def _fit(self, texts: Any, labels: Any, **options: Any) -> "Fitted":
         """What it gives holds the texts, so the estimator does not keep it."""
-        from whyword.learning import learn  # A loaded model never imports the trainer.
+        from whyword.train.fit import fit  # A loaded model never imports the trainer.
 
         given = self.get_params()
-        learned = learn(given, self._kind, texts, labels, **options)
+        learned = fit(given, self._kind, texts, labels, **options)
         self.model_, self.fitted_params_ = learned.model, given
         self.held_out_rows_, self.dev_rows_ = learned.data.held_out, learned.data.counted_dev
         if self.held_out_["interrupted"]:
@@ -293,12 +294,12 @@ class RationaleEstimator(BaseEstimator):
 
     @property
     def held_out_(self) -> dict[str, Any]:
-        """The kept checkpoint's figures on the held-out rows."""
+        """The model's figures on the held-out rows, and what training chose."""
         return self._model().held_out
 
     @property
     def history_(self) -> list[dict[str, Any]]:
-        """The held-out figures after each round of training, with the mean of each training loss under `losses`."""
+        """The held-out figures after each round of the game, with the mean of each loss. Empty without networks."""
         return self._model().history
 
     def _values(self, texts: Any) -> Floats:

@@ -1,6 +1,7 @@
 """Every training setting, checked once and with its preset filled in."""
 
 import re
+from collections.abc import Mapping
 from numbers import Integral, Real
 from pathlib import Path, PurePath
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, field_validator, model_validator
 
-from whyword import defaults
+from whyword import defaults, recipe
 from whyword.errors import InputError
 
 PRESETS: dict[str | None, dict[str, Any]] = {
@@ -38,8 +39,8 @@ class Settings(BaseModel):
     background: bool | int | float | str | None = None
     max_words: int | None = Field(default=None, ge=1, le=10**9)
     pieces: int | None = Field(default=None, ge=1, le=10**9)
-    adversary: bool = defaults.ADVERSARY
-    introspect: bool = defaults.INTROSPECT
+    adversary: bool = True
+    introspect: bool = True
     class_weight: Literal["auto", "balanced"] | dict[bool | int | float | str, PositiveFloat] | None = (
         defaults.CLASS_WEIGHT
     )
@@ -53,7 +54,7 @@ class Settings(BaseModel):
     hidden: int | None = Field(default=None, ge=2, le=4096, multiple_of=2)
     steps: int | None = Field(default=None, ge=2)
     batch_size: int | None = Field(default=None, ge=2)
-    learning_rate: float = Field(default=3e-3, gt=0)
+    learning_rate: float = Field(default=recipe.LEARNING_RATE, gt=0)
     policy_rate: float | None = Field(default=None, gt=0)
 
     @classmethod
@@ -88,7 +89,15 @@ class Settings(BaseModel):
     def _check_reward(self) -> "Settings":
         if self.reward == "authors" and self.selection == "exact":
             raise ValueError("reward='authors' includes size penalties, so it needs selection='independent'")
+        if self.encoder == "ngrams" and (self.selection == "independent" or self.supervise):
+            raise ValueError("supervise and the paper's selection train networks, and encoder='ngrams' has none")
         return self
+
+
+def network_settings(given: Mapping[str, Any]) -> list[str]:
+    """Which of the settings of the networks and the game were given."""
+    names = "adversary introspect preset supervise selection reward hidden steps batch_size learning_rate policy_rate"
+    return [name for name in names.split() if given.get(name) not in (None, False if name == "supervise" else None)]
 
 
 def plain_value(value: Any) -> Any:

@@ -72,7 +72,7 @@ def test_train_says_what_it_understood_before_it_starts(cli, unseen, tmp_path, m
     def stop(*_, **__):
         raise InputError("Training would start.")
 
-    monkeypatch.setattr("whyword.train.fitting.fit_model", stop)
+    monkeypatch.setattr("whyword.train.job.split", stop)
     pd.DataFrame({"text": unseen[0][:40], "label": ["a", "b", "a", None] * 10}).to_csv(tmp_path / "a.csv", index=False)
     said = cli("train", tmp_path / "a.csv", "--out", tmp_path / "model")[2]
     assert all(part in said for part in ("2 classes", "'a' (20), 'b' (10)", "no label: 10", "Training would start"))

@@ -13,11 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyword import InputError, RationaleClassifier, RationaleRegressor, defaults, load
-from whyword.model.context import _window_bounds
+from whyword.batches.context import _window_bounds
 from whyword.players.frozen import FrozenEncoder
 from whyword.sample import hotel_findings
+from whyword.scorers.encoder import mean_states
 from whyword.text.prompts import prompted_tokenizer
-from whyword.train import frozen as choosing
+from whyword.train import reading as choosing
 
 QUICK = {"steps": 8, "hidden": 16}
 PARTS = ["rude.", " kind", " ", "\n", "[SEP]", "服务员", "👩‍👧", "\ud800", "\u200b", "x" * 90, " was" * 70, " the bed."]
@@ -57,7 +58,7 @@ def test_the_encoder_reads_order_and_the_last_subword(copies):
     model = copies[0].model_
 
     def in_context(*texts):
-        return model.decider.linear.features.by_row(model.reader.rows(list(texts)).batch).context
+        return mean_states(model.reader.rows(list(texts)).batch, model.decider.encoder.centre)
 
     for pair in (("kind not rude", "rude not kind"), ("the bed " * 300 + "kind", "the bed " * 300 + "rude")):
         assert np.abs(np.subtract(*in_context(*pair))).max() > 1e-4

@@ -48,8 +48,12 @@ def taught(teacher, texts, **options):
 
 def learns(data, decisions):
     """Whether the labels, the held-out labels and the chances are all these decisions."""
-    learned = data.labels if data.chances is None else [data.target.classes[code] for code in data.chances.argmax(1)]
-    return [*learned, *data.labels, *data.dev_labels] == [decisions[row] for row in data.trained * 2 + data.held_out]
+    learned = (
+        data.labels + data.dev_labels
+        if data.chances is None
+        else [data.target.classes[code] for code in data.chances.argmax(1)]
+    )
+    return [*learned, *data.labels, *data.dev_labels] == [decisions[row] for row in (data.trained + data.held_out) * 2]
 
 
 def test_a_threshold_of_the_teachers_own_decides(reviews):

@@ -13,8 +13,11 @@ from hypothesis import strategies as st
 
 from whyword import InputError, RationaleClassifier, RationaleRegressor, load, read_table
 from whyword.model.targets import Classes
+from whyword.recipe import PENALTY
 from whyword.sample import hotel_findings
-from whyword.train.cross_validation import PENALTY, CrossValidation, Way, folds_of
+from whyword.train.self_training import Guesser
+
+EVEN = Classes([0, 1], [20, 20], False)
 
 
 def jargon(count, seed, words=150):
@@ -64,20 +67,17 @@ def test_no_label_at_all_is_refused(tiny):
 
 
 def test_guessing_is_judged_on_labels_that_it_never_saw():
-    rng = np.random.default_rng(0)
-    points, coded = rng.normal(size=(400, 60)).astype("f4"), rng.integers(2, size=200)
-    validation = CrossValidation(Classes([0, 1], [100, 100], False), coded, np.ones(200), folds_of(np.arange(200), 0))
-    way = Way(points @ points.T)
-    assert max(validation.trial(way).quality, validation.trial(way, way).quality) < 0.6
+    texts, labels = jargon(400, 0)[0], np.random.default_rng(0).integers(2, size=200).tolist()
+    model = RationaleClassifier(vectors="corpus", encoder="ngrams").fit(texts[:200], labels, unlabelled=texts[200:])
+    assert list(model.held_out_["cross_validated"]) == ["builtin", "builtin, self-trained"]
+    assert max(model.held_out_["cross_validated"].values()) < 0.6
 
 
 def test_guessing_wins_where_the_classes_form_clusters():
     rng, coded = np.random.default_rng(0), np.arange(900) % 2
     points = (rng.normal(size=(900, 200)) + 0.13 * (2 * coded[:, None] - 1)).astype("f4") / 14
-    validation = CrossValidation(Classes([0, 1], [20, 20], False), coded[:40], np.ones(40), folds_of(np.arange(40), 0))
-    way, known = Way(points @ points.T), np.ones(40, bool)
-    alone = way.estimates(np.arange(40), np.eye(2)[coded[:40]], np.ones(40))
-    right = [np.mean(own[40:].argmax(axis=1) == coded[40:]) for own in (alone, validation.guesses(way, known))]
+    guesser, known = Guesser(points @ points.T, EVEN), (np.arange(40), np.eye(2)[coded[:40]], np.ones(40))
+    right = [np.mean(way(*known)[40:].argmax(axis=1) == coded[40:]) for way in (guesser.estimates, guesser.guesses)]
     assert right[1] > right[0] + 0.03
 
 
@@ -87,7 +87,7 @@ def test_leaving_one_row_out_equals_fitting_without_it(seed):
     points, columns = rng.normal(size=(12, 5)), rng.normal(size=(12, 2))
     likenesses = points @ points.T
     without = (likenesses[0, 1:] + 1) @ np.linalg.solve(likenesses[1:, 1:] + 1 + PENALTY * np.eye(11), columns[1:])
-    assert Way(likenesses).from_the_others(columns)[0] == pytest.approx(without, abs=1e-5)
+    assert Guesser(likenesses, EVEN).leave_one_out(columns)[0] == pytest.approx(without, abs=1e-5)
 
 
 def test_a_handful_of_held_out_rows_is_measured_first_and_learned_from_afterwards(tiny):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whyword.model.search import UNLIMITED, best_masks
+from whyword.selection.search import UNLIMITED, best_masks
 
 SCORES = st.floats(-3, 3, allow_nan=False)
 COSTS = st.floats(0, 3) | st.just(100.0)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from whyword import RationaleClassifier
 from whyword.players.tensors import to_tensors
-from whyword.players.topic import position_loss, temptation, topic_loss
+from whyword.players.topic import hardness, position_loss, topic_loss
 from whyword.sample import hotel_reviews
 
 
@@ -27,8 +27,8 @@ def temptations(model):
     clauses = ["The view was terrible.", "The coffee was wonderful.", "We stayed for 3 nights.", "There were 4 of us."]
     decider, batch = model.model_.decider, model.model_.reader.rows(clauses).batch
     inputs = to_tensors(decider.architecture.inputs("generator", batch), torch.device("cpu"))
-    found = temptation(decider.engine.adversary, inputs).numpy()[batch.bounds[:-1]]
-    assert not decider.engine.adversary.training
+    found = hardness(decider.networks.engine.adversary, inputs).numpy()[batch.bounds[:-1]]
+    assert not decider.networks.engine.adversary.training
     return found
 
 

@@ -15,9 +15,10 @@ from whyword.judge import by_label, label_pass
 from whyword.judge.bootstrap import interval, widened
 from whyword.model.decider import Decider
 from whyword.model.fingerprints import Fingerprints
-from whyword.model.presence import PresenceDecider, QuestionDecider
-from whyword.model.selection import random_scores
+from whyword.model.one_question import QuestionDecider
 from whyword.sample import hotel_findings
+from whyword.scorers.networks import Networks
+from whyword.selection.selector import random_scores
 
 _QUICK = {"vectors": "corpus", "hidden": 48, "steps": 240, "batch_size": 16, "learning_rate": 0.01, "unit": "sentence"}
 _ROWS = hotel_findings(1100, seed=1)
@@ -47,7 +48,7 @@ def recast(decider, kind):
 def with_scores(model, change):
     """`change` makes the word scores of the last label, or of a background model, from all the fair ones."""
 
-    class Several(PresenceDecider):
+    class Several(Decider):
         def propose(self, batch, *, flip=False):
             proposal = super().propose(batch)
             proposal.scores[:, -1] = change(self, batch, proposal.scores)
@@ -163,9 +164,9 @@ def test_a_sample_of_the_plain_rows_leaves_the_f1_exact(models, monkeypatch):
 
 
 def test_the_generator_reads_each_text_once_for_all_labels(models, monkeypatch):
-    read, generate = [], Decider.generate
+    read, generate = [], Networks.generate
     monkeypatch.setattr(
-        Decider, "generate", lambda self, batch, **own: read.append(len(batch)) or generate(self, batch)
+        Networks, "generate", lambda self, batch, **own: read.append(len(batch)) or generate(self, batch)
     )
     found = audited(models["labels"], "labels", quick=True)
     assert (sum(read), len(found.by_label)) == (found.rows, 4)

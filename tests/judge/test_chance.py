@@ -8,6 +8,7 @@ import pytest
 import whyword
 from benchmarks.audit.chance import verdicts
 from whyword.judge.bootstrap import Bootstrap, surely_positive
+from whyword.judge.credit import skill
 from whyword.judge.evaluation import evaluate
 from whyword.judge.luck import beyond_luck
 from whyword.model.fingerprints import Fingerprints
@@ -30,9 +31,9 @@ def test_the_luckiest_of_fifty_guessers_is_not_beyond_luck(shares, copies):
         rng = np.random.default_rng(seed)
         coded = rng.choice(len(shares), 150, p=shares)[family]
         guessers = rng.choice(len(shares), (50, 150), p=shares if seed % 2 else None)[:, family]
-        best = max(guessers, key=lambda guesses: target.skill(guesses, coded)[0].sum())
+        best = max(guessers, key=lambda guesses: skill(target, guesses, coded)[0].sum())
         assert not beyond_luck(best, coded, target, draws, rng)
-        fooled += surely_positive(draws.ratio(*target.skill(best, coded)))
+        fooled += surely_positive(draws.ratio(*skill(target, best, coded)))
     assert fooled > 10  # A 95% interval would not do.
 
 

@@ -9,7 +9,7 @@ from whyword.judge.advice import Advice
 from whyword.judge.measuring import Measures
 from whyword.judge.rules import failures
 from whyword.judge.verdict import HeldOut, judgement_of
-from whyword.model.selection import Selector
+from whyword.selection.selector import Selector
 from whyword.settings import Settings
 
 _ADVICE = Advice(Settings(), Selector(0.2))

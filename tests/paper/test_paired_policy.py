@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import norm
 
-from whyword.game.policies import NOISE, PairedPolicy
+from whyword.batches.batch import Batch
+from whyword.game.policies import PairedPolicy
 from whyword.game.team import Team
-from whyword.model.batch import Batch
-from whyword.model.selection import Selector
+from whyword.recipe import NOISE
+from whyword.selection.selector import Selector
 
 POLICY = PairedPolicy(Team(torch.device("cpu")))
 SEEDS = st.integers(0, 999)

@@ -6,10 +6,10 @@ import pytest
 
 from benchmarks.degeneration import CODES, EVIDENCE, play, sample
 from whyword import InputError, RationaleClassifier, load
+from whyword.game.schedule import Schedule
 from whyword.players.separate import SeparatePlayers
 from whyword.saving import folder
 from whyword.settings import Settings
-from whyword.train.schedule import Schedule
 
 SMALL = {"preset": "paper", "vectors": "corpus", "hidden": 32, "learning_rate": 1e-2, "policy_rate": 1e-2}
 
@@ -34,7 +34,7 @@ def test_a_released_model_of_the_authors_reward_keeps_its_answers(monkeypatch):
     manifest["settings"]["reward"] = "authors"
     monkeypatch.setattr(folder, "read_folder", lambda _: (manifest, parts))
     opened = load(released)
-    assert opened.model_.decider.engine.summary is not None
+    assert opened.model_.decider.networks.engine.summary is not None
     assert opened.explain(texts) == expected
 
 

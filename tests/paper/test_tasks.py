@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyword import InputError, RationaleClassifier, RationaleRegressor, load
-from whyword.players.shared import Blend
+from whyword.recipe import Blend
 
 QUICK = {"vectors": "corpus", "hidden": 48, "learning_rate": 1e-2}
 FILLER = ["we", "saw", "that", "then", "today", "again", "there", "slowly"]
@@ -121,5 +121,5 @@ def test_it_runs_from_an_ordinary_table(cli, trained, tmp_path, task, figure, pr
 def test_a_pairs_words_are_not_ranked_by_the_label_that_they_lean_to(trained):
     """Alone, no word says whether two texts match. Ranking by that costs four points of MAP on duplicate questions."""
     decider = trained["pair"][0].model_.decider
-    assert (Blend(*decider.engine.blend.tolist()).strength, decider.mix.voice) == (0, 0)
-    assert Blend(*trained["number"][0].model_.decider.engine.blend.tolist()).strength > 0
+    assert (Blend(*decider.networks.engine.blend.tolist()).strength, decider.ranking.linear_share) == (0, 0)
+    assert Blend(*trained["number"][0].model_.decider.networks.engine.blend.tolist()).strength > 0

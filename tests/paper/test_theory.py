@@ -10,10 +10,11 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whyword.game.objective import HARD_MARGIN, generator_cost, size_losses
+from whyword.batches.batch import Batch
+from whyword.game.objective import generator_cost, size_losses
 from whyword.game.policies import IndependentPolicy
-from whyword.model.batch import Batch
-from whyword.model.selection import Selector
+from whyword.recipe import HARD_MARGIN
+from whyword.selection.selector import Selector
 from whyword.settings import Settings
 
 

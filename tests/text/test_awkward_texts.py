@@ -79,7 +79,7 @@ def test_a_text_of_very_many_sentences_is_read_a_part_at_a_time(model, monkeypat
     text, cells = "Fine. " * 300 + EVIDENCE, []
     whole = model.word_scores([text])
     monkeypatch.setattr("whyword.players.encoders._MOST_CELLS", 64)
-    lstm = model.model_.decider.engine.predictor.encoder.lstm
+    lstm = model.model_.decider.networks.engine.predictor.encoder.lstm
     with lstm.register_forward_hook(lambda _, inputs, __: cells.append(inputs[0][..., 0].numel())):
         parts = model.word_scores([text])
     assert max(cells) <= 64

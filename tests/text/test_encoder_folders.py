@@ -11,6 +11,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from whyword import InputError, defaults
+from whyword.game.checkpoint import sources_digest
 from whyword.players.devices import full_precision
 from whyword.settings import Settings
 from whyword.text.downloads import PROMPTS, REVISIONS, model_folder
@@ -18,7 +19,6 @@ from whyword.text.networks import load_transformer
 from whyword.text.pieces import word_pieces
 from whyword.text.pretrained import plain_tokenizer
 from whyword.text.prompts import prompt_of
-from whyword.train.checkpoint import sources_digest
 
 SHARDS = ["model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"]
 INDEX = "model.safetensors.index.json"

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyword import load
+from whyword.batches.reader import Reader
+from whyword.batches.word_memory import word_table
 from whyword.model.fingerprints import Fingerprints
-from whyword.model.reader import Reader
-from whyword.model.word_memory import word_table
 from whyword.tasks import TASKS
 from whyword.text import hashing
 from whyword.text.grams import Grams
@@ -20,6 +20,7 @@ from whyword.text.hashing import digests, hashes_of, keys_of, rows_of
 from whyword.text.lexicon import Lexicon
 from whyword.text.tokens import Tokens
 from whyword.text.words import split_words
+from whyword.train.features import Occurrences
 
 OLD = Path(__file__).parents[1] / "released" / "format-3" / "default"
 
@@ -79,9 +80,9 @@ def test_a_row_of_numbers_alone_has_no_fingerprint():
 
 
 def test_copies_of_a_text_count_once_for_its_n_grams():
-    def counts(*texts):
+    def features(*texts):
         batch = Reader(TASKS["text"], lexicon_of(texts), None).rows(list(texts)).batch
-        return batch.grams.text_counts(batch.ids, batch.bounds)
+        return Occurrences(batch).features(np.arange(len(texts)), 2).buckets
 
-    assert counts("Ask Perpetua, room 12", "ask  PERPETUA room 47!", "Ask Perpetua, room 12", "", ":)").max() == 1
-    assert counts("Ask Perpetua", "Perpetua left").max() == 2
+    assert not len(features("Ask Perpetua, room 12", "ask  PERPETUA room 47!", "Ask Perpetua, room 12", "", ":)"))
+    assert Grams.of(Tokens.of(["perpetua"])).buckets[0] in features("Ask Perpetua", "Perpetua left")

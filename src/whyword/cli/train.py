@@ -35,15 +35,15 @@ def train(
     ] = None,
     max_words: Annotated[int | None, Option(help="The most words in any rationale.")] = None,
     pieces: Annotated[int | None, Option(help="The most quotes in any rationale.")] = None,
-    adversary: Annotated[bool, Option(help="A third player reads what was left unquoted.")] = defaults.ADVERSARY,
-    introspect: Annotated[bool, Option(help="The generator is told the likely label.")] = defaults.INTROSPECT,
+    adversary: Annotated[bool | None, Option(help="A third player reads what was left unquoted. Default: on.")] = None,
+    introspect: Annotated[bool | None, Option(help="The generator is told the likely label. Default: on.")] = None,
     class_weight: Annotated[
         str, Option(help="auto, balanced for equal priors, or none for the data's own.")
     ] = defaults.CLASS_WEIGHT,
     vectors: Annotated[str | None, Option(help="A hub name, a folder, a GloVe file, or corpus (no download).")] = None,
     encoder: Annotated[
         str | None,
-        Option(help="builtin, frozen, lstm, gru, or a Hugging Face name or folder. Default: follows the data."),
+        Option(help="ngrams, builtin, frozen, lstm, gru, or a Hugging Face name or folder. Default: follows DATA."),
     ] = None,
     preset: Annotated[str | None, Option(help="paper, for the published architecture and training.")] = None,
     regression: Annotated[bool, Option("--regression", help="The label is a number to predict.")] = False,

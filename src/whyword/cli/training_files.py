@@ -31,7 +31,7 @@ def read_training_files(
     notices = list(table.notices)
     reading = reading | {"group": None, "balance": False, "pairs": bool(table) and len(table.records[0].parts) == 2}
     if taught and any(label is not None for label in table.labels):
-        notices.append("The teacher's answers are learned, so the file's labels are not used.")
+        notices.append("The teacher's answers are learned, and no other labels.")
     if table.unlabelled or unlabelled:
         extras["unlabelled"] = list(table.unlabelled)
     if unlabelled is not None:

@@ -13,13 +13,13 @@ from whyword.cli.console import results, say, show, training_progress
 from whyword.deploy.workers import launched
 from whyword.errors import InputError
 from whyword.estimator import RationaleEstimator, TrainingInterrupted
+from whyword.game.checkpoint import ForeignCheckpoint
 from whyword.judge.auditing import audit
 from whyword.model.trained import Model
 from whyword.report.terminal import class_table, figure_table, trade_off_table, verdict_view, visible
 from whyword.report.wording import TEACHER_FIGURES, stand_in
 from whyword.saving.store import is_model, is_unfinished
 from whyword.train.baseline import baseline_quality
-from whyword.train.checkpoint import ForeignCheckpoint
 from whyword.train.choices import choices_made
 
 EXAMPLES = 4

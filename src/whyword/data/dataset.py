@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Floats
+from whyword.batches.reader import HumanSpans
 from whyword.data import checks
 from whyword.data.copies import copied
 from whyword.data.holdout import held_out
@@ -16,11 +17,10 @@ from whyword.data.label_forms import Given, given_labels, like, spans_for
 from whyword.errors import InputError
 from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_within
 from whyword.io.tables.names import counted, listed
-from whyword.model.architecture import architecture_of
-from whyword.model.reader import HumanSpans
 from whyword.model.targets import Classes, Question, Several, Target
 from whyword.model.targets.base import MIN_ROWS
 from whyword.report.understood import understood
+from whyword.scorers.architecture import architecture_of
 from whyword.settings import Settings
 from whyword.tasks import task_of
 from whyword.tasks.single import Task

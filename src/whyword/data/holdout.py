@@ -80,3 +80,9 @@ def hold_out(family: Ints, strata: Sequence[Hashable], seed: int) -> Mask:
     if not held.any():
         held[min(spare, key=len)] = True
     return held
+
+
+def folds_of(rows: Sequence[Any], groups: Sequence[Hashable] | None, count: int, seed: int) -> Ints:
+    """[rows] from 0 to `count` - 1. Near-copies and groups stay in one fold."""
+    _, family = np.unique(families(near_copies(rows), groups), return_inverse=True)
+    return np.random.default_rng(seed).permutation(family.max() + 1)[family] % count

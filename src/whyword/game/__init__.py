@@ -1,1 +1,1 @@
-"""One step of the three-player game of Yu et al. 2019. It knows arrays, and no file or string."""
+"""The three-player game of Yu et al. 2019: its objective, policies and loop. It knows arrays, and no string."""

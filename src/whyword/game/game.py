@@ -7,16 +7,18 @@ import torch
 from torch import Tensor
 
 from whyword.arrays import Mask
-from whyword.game.examples import Examples
+from whyword.batches.batch import Batch
+from whyword.batches.reader import UNMARKED
+from whyword.game.cases import drawn_cases
 from whyword.game.objective import generator_cost
 from whyword.game.policies import policy_for
+from whyword.game.supervision import Supervision
 from whyword.game.team import Team
-from whyword.model.architecture import Role, architecture_of
-from whyword.model.batch import Batch
-from whyword.model.reader import UNMARKED
-from whyword.model.selection import Search, Selector
-from whyword.players.base import Generated, Lesson, Losses, Players
+from whyword.players.base import Generated, Losses, Minibatch, Players
+from whyword.players.losses import loss_of
 from whyword.players.tensors import Inputs, to_tensors
+from whyword.scorers.architecture import Role, architecture_of
+from whyword.selection.selector import Search, Selector
 from whyword.settings import Settings
 
 
@@ -27,25 +29,25 @@ class Game:
         self.players, self.settings, self.selector = players, settings, selector
         self.passages: Selector | None = None
         self.target, self.architecture = players.shape.target, architecture_of(settings.encoder)
-        self.policy = policy_for(settings, team)
+        self.policy, self.loss = policy_for(settings, team), loss_of(self.target)
 
-    def warm_up(self, examples: Examples) -> Losses:
-        return self.players.warm_up_losses(self._lesson(examples))
+    def warm_up(self, rows: Supervision) -> Losses:
+        return self.players.warm_up_losses(self._minibatch(rows))
 
-    def play(self, examples: Examples, rng: np.random.Generator) -> Losses:
+    def play(self, rows: Supervision, rng: np.random.Generator) -> Losses:
         """Section 3.1. The generator draws masks, and one predictor reads each side of them."""
-        lesson = self._lesson(examples, flip=rng.random(len(examples)) < self.players.pace.flipped_share)
-        generated = self.players.generate(lesson.inputs)  # Eqs. 11 and 12
-        examples, scores, counted = self._cases(examples, generated, rng)
-        batch = examples.batch
+        step = self._minibatch(rows, flip=rng.random(len(rows)) < self.players.pace.flipped_share)
+        generated = self.players.generate(step.inputs)  # Eqs. 11 and 12
+        rows, words, counted = drawn_cases(rows, generated.outputs.detach().cpu().numpy(), self.target, rng)
+        batch, scores = rows.batch, generated.scores[words]
         masks = self.policy.draw(scores.detach().cpu().numpy(), batch, self.selector, rng, counted)
 
         losses: Losses = {}
-        losses["predictor"], predictor_costs = self._read("predictor", examples, masks, self._told(generated))  # Eq. 7
+        losses["predictor"], predictor_costs = self._read("predictor", rows, masks, self._told(generated))  # Eq. 7
         complement_costs: list[Tensor] | list[None] = [None] * len(masks)
         if self.settings.adversary:
             complements = [~mask for mask in masks]
-            losses["adversary"], complement_costs = self._read("adversary", examples, complements)  # Eq. 7
+            losses["adversary"], complement_costs = self._read("adversary", rows, complements)  # Eq. 7
 
         costs = [  # Eq. 8
             generator_cost(*drawn, batch, self.settings, self.selector.keep)
@@ -53,28 +55,22 @@ class Game:
         ]
         # A mask has no gradient, so this loss has the value of the cost and the gradient of the policy's surrogate.
         surrogate = self.policy.surrogate(scores, batch, masks, costs)
-        losses["generator"] = self._mean(surrogate - surrogate.detach() + torch.stack(costs).mean(dim=0), examples)
-        return losses | self.players.extra_losses(generated, lesson)
+        losses["generator"] = self._mean(surrogate - surrogate.detach() + torch.stack(costs).mean(dim=0), rows)
+        return losses | self.players.extra_losses(generated, step)
 
-    def imitate(self, examples: Examples, *, predictor_too: bool) -> Losses:
+    def imitate(self, rows: Supervision, *, predictor_too: bool) -> Losses:
         """Supervision: the generator learns to score marked words above the others."""
-        batch, marks = examples.batch, examples.marks
+        batch, marks = rows.batch, rows.marks
         assert marks is not None
         known, inside = self._tensor(marks != UNMARKED), self._tensor(marks == 1).float()
         losses = {"spans": self.players.span_loss(self._inputs("generator", batch), inside, known)}
         if predictor_too and marks.ndim == 1:
-            losses["predictor_on_spans"] = self._read("predictor", examples, [marks == 1])[0]
+            losses["predictor_on_spans"] = self._read("predictor", rows, [marks == 1])[0]
         return losses
 
-    def probe(self, complements: Examples) -> Tensor:
+    def probe(self, complements: Supervision) -> Tensor:
         (outputs,) = self.players("probe", self._inputs("probe", complements.batch))
-        return self._loss(outputs, examples=complements)
-
-    def _cases(
-        self, examples: Examples, generated: Generated, rng: np.random.Generator
-    ) -> tuple[Examples, Tensor, Mask | None]:
-        """What is played on: one row for each rationale, its words' scores, and the rows that `keep` counts."""
-        return examples, generated.scores, None
+        return self._loss(outputs, rows=complements)
 
     def _told(self, generated: Generated) -> Tensor | None:
         """[rows] the classifier's answers, where the predictor learns those too: in the authors' code."""
@@ -83,28 +79,31 @@ class Game:
         return self._tensor(self.target.decide(self.target.values(generated.outputs.detach().cpu().numpy())))
 
     def _read(
-        self, role: Role, examples: Examples, masks: list[Mask], told: Tensor | None = None
+        self, role: Role, rows: Supervision, masks: list[Mask], told: Tensor | None = None
     ) -> tuple[Tensor, list[Tensor]]:
         """One pass over all the masks: the mean loss, half of it for `told`, and each mask's bounded loss [rows]."""
-        copies = examples.batch.take(np.tile(np.arange(len(examples)), len(masks)))
+        copies = rows.batch.take(np.tile(np.arange(len(rows)), len(masks)))
         shown = self.architecture.view(copies, np.concatenate(masks) & copies.real)
         (outputs,) = self.players(role, self._inputs(role, shown))
-        repeated = torch.cat([self._tensor(examples.coded)] * len(masks))
-        bounded = self.target.bounded_losses(outputs.detach(), repeated, hard=self.settings.reward != "likelihood")
-        losses = self.target.losses(outputs, repeated)
+        coded, aims = (torch.cat([own] * len(masks)) for own in (self._tensor(rows.coded), self._aims(rows)))
+        bounded = self.loss.bounded(outputs.detach(), coded, hard=self.settings.reward != "likelihood")
+        losses = self.loss(outputs, aims)
         if told is not None:
-            losses = (losses + self.target.losses(outputs, told.repeat(len(masks)))) / 2
-        return self._mean(losses.view(len(masks), -1).mean(dim=0), examples), list(bounded.view(len(masks), -1))
+            losses = (losses + self.loss(outputs, told.repeat(len(masks)))) / 2
+        return self._mean(losses.view(len(masks), -1).mean(dim=0), rows), list(bounded.view(len(masks), -1))
 
-    def _lesson(self, examples: Examples, flip: Mask | None = None) -> Lesson:
-        select = None if self.passages is None else partial(self._select, selector=self.passages, batch=examples.batch)
-        return Lesson(self._inputs("generator", examples.batch, flip), partial(self._loss, examples=examples), select)
+    def _minibatch(self, rows: Supervision, flip: Mask | None = None) -> Minibatch:
+        select = None if self.passages is None else partial(self._select, selector=self.passages, batch=rows.batch)
+        return Minibatch(self._inputs("generator", rows.batch, flip), partial(self._loss, rows=rows), select)
 
-    def _loss(self, outputs: Tensor, *, examples: Examples) -> Tensor:
-        return self._mean(self.target.losses(outputs, self._tensor(examples.coded)), examples)
+    def _loss(self, outputs: Tensor, *, rows: Supervision) -> Tensor:
+        return self._mean(self.loss(outputs, self._aims(rows)), rows)
 
-    def _mean(self, losses: Tensor, examples: Examples) -> Tensor:
-        return (losses * self._tensor(examples.weights)).mean()
+    def _aims(self, rows: Supervision) -> Tensor:
+        return self._tensor(rows.coded if rows.chances is None else rows.chances)
+
+    def _mean(self, losses: Tensor, rows: Supervision) -> Tensor:
+        return (losses * self._tensor(rows.weights)).mean()
 
     def _select(self, scores: Tensor, *, selector: Selector, batch: Batch) -> Tensor:
         search = Search(selector, scores.detach().cpu().numpy(), batch)

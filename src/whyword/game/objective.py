@@ -1,17 +1,16 @@
-"""What the generator minimises: Eqs. 8 to 10, and the variant in the authors' code. All values are per row."""
+"""What the generator minimises: Eqs. 8 to 10, and the variant in the authors' code. All values are per row.
+
+Every lambda is 1, with the size penalties divided by the text's length.
+"""
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from whyword import recipe
 from whyword.arrays import Floats, Mask
-from whyword.model.batch import Batch
+from whyword.batches.batch import Batch
 from whyword.settings import Settings
-
-MARGIN = 0.3  # h
-HARD_MARGIN = 0.5  # h where the losses are 0 or 1
-GAP_WEIGHT = 1.0  # lambda_g
-SIZE_WEIGHT = 1.0  # lambda_s and lambda_c, for penalties that are divided by the text's length
 
 
 def gap_loss(predictor: Tensor, complement: Tensor, margin: float) -> Tensor:
@@ -38,9 +37,9 @@ def generator_cost(
     elif settings.reward == "authors":
         cost = 0.1 * predictor + 1.2 * (predictor - complement)
     else:
-        cost = predictor + GAP_WEIGHT * gap_loss(
-            predictor, complement, MARGIN if settings.reward == "likelihood" else HARD_MARGIN
+        cost = predictor + gap_loss(
+            predictor, complement, recipe.MARGIN if settings.reward == "likelihood" else recipe.HARD_MARGIN
         )
     if settings.selection == "independent":
-        cost = cost + SIZE_WEIGHT * torch.from_numpy(size_losses(mask, batch, settings, keep)).to(cost)
+        cost = cost + torch.from_numpy(size_losses(mask, batch, settings, keep)).to(cost)
     return cost

@@ -6,22 +6,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from whyword import recipe
 from whyword.arrays import Floats, Mask, bounds_of
+from whyword.batches.batch import Batch
 from whyword.game.team import Team
-from whyword.model.batch import Batch
-from whyword.model.selection import Search, Selector, random_scores
 from whyword.players.tensors import total
+from whyword.selection.selector import Search, Selector, random_scores
 from whyword.settings import Settings
-
-NOISE = 0.3
-PAIRED_WEIGHT = 3.0
-EXPLORATION = 0.05
-BASELINE_BATCHES = 200
 
 
 class Policy:
     def __init__(self) -> None:
-        self.recent: deque[float] = deque(maxlen=BASELINE_BATCHES)  # mean costs, if it remembers any
+        self.recent: deque[float] = deque(maxlen=recipe.BASELINE_BATCHES)  # mean costs, if it remembers any
 
     def draw(
         self, scores: Floats, batch: Batch, selector: Selector, rng: np.random.Generator, counted: Mask | None = None
@@ -47,7 +43,7 @@ class PairedPolicy(Policy):
         self, scores: Floats, batch: Batch, selector: Selector, rng: np.random.Generator, counted: Mask | None = None
     ) -> list[Mask]:
         clause = bounds_of(batch.breaks > 0)[:-1]
-        noise = NOISE * (rng.standard_normal(len(scores)) + rng.standard_normal(clause[-1] + 1)[clause])
+        noise = recipe.NOISE * (rng.standard_normal(len(scores)) + rng.standard_normal(clause[-1] + 1)[clause])
         search = Search(selector, scores + noise, batch)
         threshold = self.team.mean(search.threshold_for(selector.budget(batch, counted), 10, counted))
         return [search.mask(threshold), selector.at(threshold).select(scores - noise, batch)]
@@ -59,7 +55,7 @@ class PairedPolicy(Policy):
         advantage = costs[0] - costs[1]
         # More words always help, but the threshold fixes the budget: charge each word this batch's going price.
         advantage = advantage - grown * (advantage @ grown) / (grown @ grown + 1e-6)
-        return PAIRED_WEIGHT * advantage.detach() * moved / (1 + differing.detach())
+        return recipe.REWARD_WEIGHT * advantage.detach() * moved / (1 + differing.detach())
 
 
 class IndependentPolicy(Policy):
@@ -67,7 +63,7 @@ class IndependentPolicy(Policy):
 
     @staticmethod
     def chances(scores: Tensor) -> Tensor:
-        return (1 - EXPLORATION) * torch.sigmoid(scores) + EXPLORATION / 2
+        return (1 - recipe.EXPLORATION) * torch.sigmoid(scores) + recipe.EXPLORATION / 2
 
     def draw(
         self, scores: Floats, batch: Batch, selector: Selector, rng: np.random.Generator, counted: Mask | None = None

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from whyword.model.architecture import architecture_of
-from whyword.model.selection import Selector
 from whyword.model.trained import Model
+from whyword.scorers.architecture import architecture_of
+from whyword.selection.selector import Selector
 from whyword.settings import Settings
 
 
@@ -20,7 +20,7 @@ class Advice:
     @classmethod
     def of(cls, model: Model) -> "Advice":
         decider = model.decider
-        return cls(decider.settings, decider.selector, not model.reader.markup, decider.engine.format == "onnx")
+        return cls(decider.settings, decider.selector, not model.reader.markup, model.exported)
 
     def guessing(self) -> str:
         steps = [f"more --steps than {self.settings.steps:,}"] if self.settings.steps else []

@@ -37,7 +37,7 @@ class _Measured(NamedTuple):
 
 
 def audit_labels(model: FindingsModel, given: AuditedRows, rng: np.random.Generator, *, quick: bool) -> Audit:
-    target, rows = model.decider.target, len(given.rows)
+    target, rows = model.target, len(given.rows)
     names, coded = list(map(str, target.questions)), target.encode(given.labels)
     audited, left_out = _choose_labels(coded, names, quick=quick)
     shared = LabelPass.of(model, given, coded, make_folds(given.rows, given.groups, rng), audited)
@@ -89,7 +89,7 @@ def _choose_labels(coded: Array, names: list[str], *, quick: bool) -> tuple[list
 def _measure_label(
     model: FindingsModel, given: AuditedRows, shared: LabelPass, question: int, rng: np.random.Generator, *, quick: bool
 ) -> _Measured:
-    alone, several = model.question(question), model.decider.target
+    alone, several = model.question(question), model.target
     classes, (rows, seen) = alone.decider.target.choices or [], shared.part(question, rng)
     explanations = alone.describe(seen.reading, Choice(np.empty(0), seen.full_outputs, seen.mask, seen.outputs))
     titles = {label: several.title(several.questions[question], label) for label in classes[1:]}

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whyword.arrays import Floats, Mask
-from whyword.model.batch import Batch
-from whyword.model.reader import HumanSpans, Reading
+from whyword.batches.batch import Batch
+from whyword.batches.reader import HumanSpans, Reading
 from whyword.model.trained import Model
 
 AOPC_PERCENTS = (1, 5, 10, 20, 50)

@@ -2,13 +2,14 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from whyword.arrays import Array, Floats, Mask
+from whyword.arrays import Array, Floats, Ints, Mask
+from whyword.batches.reader import UNMARKED, HumanSpans
 from whyword.data import checks
 from whyword.data.label_forms import labels_for, spans_for
 from whyword.errors import InputError
@@ -17,10 +18,11 @@ from whyword.io.output import output_record
 from whyword.io.tables import Record
 from whyword.judge import erasure, metrics
 from whyword.judge.fidelity import fidelity
+from whyword.judge.figures import figures_of, relevant_class
 from whyword.judge.several import COMPLEMENT_VIEWS, findings_figures
 from whyword.judge.soft_scores import soft_scores
+from whyword.model.decider import Read
 from whyword.model.findings import FindingsModel
-from whyword.model.reader import UNMARKED, HumanSpans
 from whyword.model.review import Review, is_right
 from whyword.model.trained import Model, chunks
 from whyword.teaching.teacher import Teacher
@@ -80,13 +82,11 @@ def _decision_figures(
     target, task = model.decider.target, model.reader.task
     seen, marked = _observe(model, rows, [side for row in spans for side in row])
     values = target.values(seen["quotes"])
-    views = {view: seen.get(view) for view in ("quotes", "full_text", *COMPLEMENT_VIEWS, "flipped")}
-    figures = target.figures(seen["quotes"], labels) | target.view_figures(views, labels)
-    if by_class := target.by_class(labels, target.decode(values)[0]):
-        figures["by_class"] = by_class
+    views = {view: seen.get(view) for view in ("full_text", *COMPLEMENT_VIEWS, "flipped")}
+    figures = figures_of(target, labels, seen["quotes"], views)
     if task.name == "relation" and any(metrics.DIRECTED.fullmatch(str(label)) for label in labels):
         figures["semeval_macro_f1"] = metrics.semeval_macro_f1(labels, target.decode(values)[0])
-    if task.name == "pair" and queries is not None and (wanted := target.relevant) is not None:
+    if task.name == "pair" and queries is not None and (wanted := relevant_class(target)) is not None:
         relevant = (target.encode(labels) == wanted).tolist()
         figures |= metrics.ranking_scores(queries, relevant, values[:, wanted].tolist())
 
@@ -193,7 +193,7 @@ def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[di
         seen["characters"].append(np.array(list(map(len, reading.quotes(mask).texts))))
         seen["at_start"].append(mask[batch.bounds[:-1]])
         for view, role in COMPLEMENT_VIEWS.items():
-            if role in decider.engine.roles:
+            if role in decider.roles:
                 seen[view].append(decider.read(batch, ~mask & batch.real, role))
         if decider.settings.introspect:
             misled = proposal if model.held_out.get("introspection") == 0 else decider.propose(batch, flip=True)
@@ -208,13 +208,13 @@ def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[di
     return {name: np.concatenate(parts) for name, parts in seen.items()}, marked
 
 
-def _remembering(read: Callable[[Mask], Floats]) -> Callable[[Mask], Floats]:
+def _remembering(read: Read) -> Read:
     """Where only the widening hears the told label, a wrong one gives the same first quotes. They are read once."""
     known: dict[bytes, Floats] = {}
 
-    def remembered(mask: Mask) -> Floats:
-        if (key := mask.tobytes()) not in known:
-            known[key] = read(mask)
+    def remembered(rows: Ints, mask: Mask) -> Floats:
+        if (key := rows.tobytes() + mask.tobytes()) not in known:
+            known[key] = read(rows, mask)
         return known[key].copy()
 
     return remembered

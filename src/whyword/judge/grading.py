@@ -5,6 +5,7 @@ from statistics import pstdev
 from typing import Any, NamedTuple
 
 from whyword.io.tables.labels import label_key
+from whyword.judge.headings import headings
 from whyword.model.targets import Classes, Number, Target
 from whyword.model.targets.answers import Aspects, Labels
 from whyword.model.targets.several import Several
@@ -51,7 +52,7 @@ class OneLabel:
 
     def names(self, cases: Sequence[Case]) -> dict[Any, str]:
         decided = [own.label for case in cases for own in case.decisions]
-        return self.target.names(decided, [truth for case in cases for truth in case.truths or ()])
+        return headings(self.target, decided, [truth for case in cases for truth in case.truths or ()])
 
     @property
     def questions(self) -> dict[str, str]:

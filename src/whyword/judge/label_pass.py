@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyword.arrays import Array, Floats, Ints, Mask
+from whyword.batches.reader import Reading
 from whyword.explanation import Findings
 from whyword.judge.audited_rows import AuditedRows
 from whyword.judge.folds import Folds
 from whyword.judge.measuring import Observed
 from whyword.judge.terms import Terms
+from whyword.model.decider import CELLS
 from whyword.model.findings import FindingsModel
-from whyword.model.presence import CELLS
-from whyword.model.reader import Reading
 from whyword.model.targets import Several
 from whyword.model.targets.several import UNKNOWN
 
@@ -38,7 +38,7 @@ class LabelPass:
     def of(
         cls, model: FindingsModel, given: AuditedRows, coded: Array, folds: Folds, audited: list[int]
     ) -> "LabelPass":
-        decider, target, reading = model.decider, model.decider.target, model.reader.rows(given.rows)
+        decider, target, reading = model.decider, model.target, model.reader.rows(given.rows)
         batch, findings = reading.batch, []
         masks = np.empty((len(audited), len(batch.ids)), bool)
         outputs, full_outputs = np.empty((2, len(batch), target.width), np.float32)
@@ -60,7 +60,7 @@ class LabelPass:
             masks=dict(zip(audited, masks, strict=True)),
             outputs=outputs,
             full_outputs=full_outputs,
-            uncut=decider.outputs(batch, "probe") if audited and "probe" in decider.engine.roles else None,
+            uncut=decider.outputs(batch, "probe") if audited and "probe" in decider.roles else None,
         )
 
     def part(self, question: int, rng: np.random.Generator) -> tuple[Ints, Observed]:

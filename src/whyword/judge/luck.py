@@ -7,6 +7,7 @@ import numpy as np
 
 from whyword.arrays import Array, Floats
 from whyword.judge.bootstrap import Bootstrap, surely_positive
+from whyword.judge.credit import skill
 from whyword.model.targets import Target
 
 _BAR = 5.0  # standard errors, which the best of a thousand guessers reaches less than once in a thousand times
@@ -22,9 +23,9 @@ def beyond_luck(
     weights: Floats | float = 1.0,
 ) -> bool:
     """The error is the mean of the bootstrap's and that of shuffled decisions: for a rare class each alone misleads."""
-    skill = draws.ratio(*np.multiply(weights, target.skill(decided, coded)))
-    parts = (np.multiply(weights, target.skill(rng.permutation(decided), coded)) for _ in range(_SHUFFLES))
+    own = draws.ratio(*np.multiply(weights, skill(target, decided, coded)))
+    parts = (np.multiply(weights, skill(target, rng.permutation(decided), coded)) for _ in range(_SHUFFLES))
     shuffled = np.array([earned.sum() / (possible.sum() or 1) for earned, possible in parts])
     family_size = np.bincount(draws.family)[draws.family].mean()  # Like rows are right or wrong together.
-    error = (skill[1:].std() + shuffled.std() * np.sqrt(family_size)) / 2
-    return surely_positive(skill) and bool(skill[0] - shuffled.mean() > _BAR * error)
+    error = (own[1:].std() + shuffled.std() * np.sqrt(family_size)) / 2
+    return surely_positive(own) and bool(own[0] - shuffled.mean() > _BAR * error)

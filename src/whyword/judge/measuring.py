@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from whyword.arrays import Array, Floats, Mask
+from whyword.batches.reader import Reading
 from whyword.judge import probes, tampering
 from whyword.judge.bootstrap import Bootstrap, widened
+from whyword.judge.credit import credit, kinds_of, skill
 from whyword.judge.folds import Folds
 from whyword.judge.luck import beyond_luck
 from whyword.judge.planting import plant
 from whyword.judge.terms import Terms
 from whyword.model.decider import Decider
-from whyword.model.reader import Reading
 from whyword.model.trained import Model
 from whyword.tasks.single import MAX_TEXT_CHARS
 
@@ -68,7 +69,7 @@ def measure(model: Model, seen: Observed, rng: np.random.Generator, *, quick: bo
     Where absence needs no evidence, only what was found has quotes to count, plant, keep or take away.
     """
     target, reading, coded = model.decider.target, seen.reading, seen.coded
-    batch, kinds, draws = reading.batch, target.kinds(coded), Bootstrap(seen.folds.family, rng)
+    batch, kinds, draws = reading.batch, kinds_of(target, coded), Bootstrap(seen.folds.family, rng)
     decided = target.decide(target.values(seen.outputs))
     found = np.ones(len(coded), bool) if seen.absent is None else decided != seen.absent
     chance = tampering.moved(batch, seen.mask, rng)
@@ -89,8 +90,8 @@ def measure(model: Model, seen: Observed, rng: np.random.Generator, *, quick: bo
 
     in_kind = seen.weights * np.bincount(kinds)[kinds] / np.bincount(kinds, seen.weights)[kinds]
     return Measures(
-        quality={view: draws.ratio(*seen.weights * target.credit(own, coded)) for view, own in guesses.items()},
-        skill={view: draws.ratio(*in_kind * target.skill(own, coded)) for view, own in guesses.items()},
+        quality={view: draws.ratio(*seen.weights * credit(target, own, coded)) for view, own in guesses.items()},
+        skill={view: draws.ratio(*in_kind * skill(target, own, coded)) for view, own in guesses.items()},
         rates=rates,
         families=seen.folds.families,
         varied=len(np.unique(coded)) > 1,
@@ -105,7 +106,7 @@ def _model_guesses(model: Model, seen: Observed, chance: Mask, found: Mask) -> d
     decider, target = model.decider, model.decider.target
     outputs = {"quotes": seen.outputs, "full": seen.full_outputs}
     outputs["quotes_random"] = decider.read(seen.reading.batch, chance)
-    if "probe" in decider.engine.roles:
+    if "probe" in decider.roles:
         outputs["complement"] = _left(decider, seen, seen.mask, found)
         outputs["complement_random"] = _left(decider, seen, chance, found)
     if decider.settings.introspect:

@@ -12,6 +12,7 @@ from whyword.judge.advice import Advice
 from whyword.judge.audited_rows import AuditedRows
 from whyword.judge.findings import Finding, findings_of, with_outcomes
 from whyword.judge.folds import make_folds
+from whyword.judge.headings import headings
 from whyword.judge.measuring import Measures, Observed, measure
 from whyword.judge.phrases import top_phrases
 from whyword.judge.result import Audit
@@ -35,7 +36,7 @@ def audit_decision(model: Model, given: AuditedRows, rng: np.random.Generator, *
     judgement = given.refusal or judgement_of(measures, len(rows), Advice.of(model), HeldOut.of(model))
 
     explanations = model.describe(reading, choice) if absent is None else model.explain(rows)[0]
-    names = target.names([found.label for found in explanations])
+    names = headings(target, [found.label for found in explanations])
     if absent is not None and target.choices:
         names.pop(target.choices[absent], None)
     return Audit(

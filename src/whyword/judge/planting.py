@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whyword.arrays import Array, Floats, Mask
-from whyword.model.reader import Reading
+from whyword.batches.reader import Reading
 from whyword.model.trained import Model
 
 _COMPANY = 4  # exhibits around the planted one. Fewer do not outvote it surely.

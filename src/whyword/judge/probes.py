@@ -10,9 +10,10 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
 from whyword.arrays import Array, Floats, Mask
+from whyword.batches.batch import Batch
+from whyword.judge.credit import fair_weights
 from whyword.judge.folds import Folds
 from whyword.judge.terms import Terms
-from whyword.model.batch import Batch
 from whyword.model.targets import Target
 
 MIN_LEARNING_ROWS = 20
@@ -24,7 +25,7 @@ _PLACES = 8
 def mask_only_guesses(batch: Batch, mask: Mask, target: Target, coded: Array, folds: Folds) -> Array | None:
     """Each row's target as guessed by a forest from where the mask lies and how long it is."""
     shapes = _shapes(batch, mask)
-    aims, weights = target.columns(coded), target.fair_weights(coded)
+    aims, weights = target.columns(coded), fair_weights(target, coded)
 
     def guess(learn: Array, held: Mask) -> Array:
         probe = ExtraTreesRegressor(24, min_samples_leaf=4, max_features=0.5, random_state=0)
@@ -39,7 +40,7 @@ def independent_guesses(
 ) -> Array | None:
     """[rows, views] the guesses of a linear reader that learned from the words in each of `lessons`."""
     shown, taught = (np.stack([_contents(terms, mask) for mask in masks], axis=1) for masks in (views, lessons))
-    aims, weights = target.columns(coded), target.fair_weights(coded)
+    aims, weights = target.columns(coded), fair_weights(target, coded)
 
     def guess(learn: Array, held: Mask) -> Array:
         reader = Ridge(alpha=2.0).fit(

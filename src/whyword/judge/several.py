@@ -7,8 +7,9 @@ import numpy as np
 
 from whyword.arrays import Array
 from whyword.judge import metrics
-from whyword.model.architecture import Role
+from whyword.judge.figures import figures_of
 from whyword.model.findings import FindingsModel
+from whyword.scorers.architecture import Role
 
 COMPLEMENT_VIEWS: dict[str, Role] = {"complement": "probe", "adversary": "adversary"}
 
@@ -17,10 +18,9 @@ def findings_figures(
     model: FindingsModel, rows: list[Any], labels: list[Any], spans: list[list[Any]]
 ) -> dict[str, Any]:
     """Sizes are over the decisions that were found. Agreement is over the right ones that have human spans."""
-    target, seen = model.decider.target, _observe(model, rows, model.decider.target.encode(labels), spans)
+    target, seen = model.target, _observe(model, rows, model.target.encode(labels), spans)
     views = {view: seen.get(view) for view in ("full_text", *COMPLEMENT_VIEWS)}
-    figures = target.figures(seen["quotes"], labels) | target.view_figures(views, labels)
-    figures["by_class"] = target.by_class(labels, target.decode(target.values(seen["quotes"]))[0])
+    figures = figures_of(target, labels, seen["quotes"], views)
     found = max(len(seen["pieces"]), 1)
     figures |= {
         "decisions": len(seen["pieces"]) / len(rows),
@@ -36,7 +36,7 @@ def findings_figures(
 
 def _observe(model: FindingsModel, texts: list[Any], coded: Array, spans: list[list[Any]]) -> dict[str, Array]:
     """The complements are read for what was found, and for what is truly there."""
-    decider, target, done = model.decider, model.decider.target, 0
+    decider, target, done = model.decider, model.target, 0
     seen: defaultdict[str, list[Array]] = defaultdict(list)
     for reading in model.readings(texts):
         batch, choice = reading.batch, model.choose(reading)
@@ -44,8 +44,8 @@ def _observe(model: FindingsModel, texts: list[Any], coded: Array, spans: list[l
         seen["quotes"].append(choice.outputs)
         seen["full_text"].append(choice.full_outputs)
         for view, role in COMPLEMENT_VIEWS.items():
-            if role in decider.engine.roles:
-                seen[view].append(decider.read_left(batch, choice.mask, (decided > 0) | (true != 0), role))
+            if role in decider.roles:
+                seen[view].append(decider.read_left(batch, choice.mask, role, true))
         rows, questions = np.nonzero(decided)
         cases, mask = reading.take(rows), choice.mask[batch.words_of(rows), np.repeat(questions, batch.sizes[rows])]
         human = [

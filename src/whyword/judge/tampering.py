@@ -3,8 +3,8 @@
 import numpy as np
 
 from whyword.arrays import Array, Ints, Mask
-from whyword.model.batch import Batch
-from whyword.model.reader import Reading
+from whyword.batches.batch import Batch
+from whyword.batches.reader import Reading
 from whyword.text.words import SENTENCE
 
 Sentences = list[tuple[str, bool]]  # each with whether it holds a quoted word

@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.special import chdtrc
 
 from whyword.arrays import Array, Floats, Ints, Mask
-from whyword.model.batch import Batch
-from whyword.model.reader import Reading
+from whyword.batches.batch import Batch
+from whyword.batches.reader import Reading
 from whyword.text.tokens import bare
 
 COMMON = 30

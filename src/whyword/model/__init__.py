@@ -1,1 +1,1 @@
-"""A trained model at work: batches, selection and decisions. No torch."""
+"""A trained model at work: its questions, its decisions and their review. No torch."""

@@ -1,58 +1,52 @@
-"""Trained players at work, without torch: score the words, choose a rationale, and read it."""
+"""Trained scorers at work: score the words, choose a rationale for each question, and read it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from whyword.arrays import Floats, Mask
-from whyword.model.architecture import BATCH_WORDS, Architecture, Role, architecture_of
-from whyword.model.batch import Batch
-from whyword.model.layout import Arrays
-from whyword.model.linear import LinearReader
+from whyword.arrays import Floats, Ints, Mask
+from whyword.batches.batch import Batch
+from whyword.errors import InputError
 from whyword.model.mixing import Mix
-from whyword.model.selection import Selector, random_scores
-from whyword.model.targets import Target
+from whyword.model.targets import Several, Target
 from whyword.model.widening import Widening
+from whyword.scorers.architecture import Architecture, Role, architecture_of
+from whyword.scorers.linear import LinearScorer
+from whyword.scorers.networks import Networks, Proposal
+from whyword.selection.ranking import Ranking
+from whyword.selection.selector import Search, Selector, random_scores
 from whyword.settings import Settings
 
-_LINEAR_CELLS = 4_000_000  # words x outputs that the n-gram reader takes at once
+CELLS = 4_000_000  # words x outputs that are worked on at once
+MAX_TEXT_CELLS = 100_000_000  # the same in one text, whose words each have a score for every label
+_SIGNS = np.random.default_rng(0).integers(2**63, size=4099, dtype=np.uint64)
 
-
-class Engine(Protocol):
-    """Runs the networks, in torch or in ONNX Runtime."""
-
-    format: str  # "torch" or "onnx"
-
-    @property
-    def roles(self) -> tuple[Role, ...]: ...
-
-    def run(self, role: Role, arrays: Arrays) -> list[Floats]:
-        """[outputs [rows, target width]], followed for the generator by scores [words]."""
-
-
-class Proposal(NamedTuple):
-    scores: Floats  # [words]
-    full_outputs: Floats  # [rows, target width] from the whole text
+Read = Callable[[Ints, Mask], Floats]  # from rows, which may repeat, and a mask over their words in turn, to outputs
 
 
 class Choice(NamedTuple):
-    scores: Floats  # [words] higher than proposed in the rows that were widened
+    scores: Floats  # as in a `Proposal`, but higher in the rows that were widened
     full_outputs: Floats
-    mask: Mask
-    outputs: Floats  # [rows, target width] from the rationale
+    mask: Mask  # in the shape of the scores
+    outputs: Floats  # [rows, target width] from the rationales
 
 
 @dataclass(frozen=True)
 class Decider:
+    """Scores and masks are [words]. For a target of `Several` questions they are [words, questions]."""
+
     settings: Settings
-    engine: Engine
-    selector: Selector
     target: Target
-    linear: LinearReader | None = None
+    selector: Selector
+    networks: Networks | None = None
+    ngrams: LinearScorer | None = None
+    encoder: LinearScorer | None = None
+    adversary: LinearScorer | None = None  # It reads the complements in a model without networks.
     mix: Mix = field(default_factory=Mix)
+    ranking: Ranking = field(default_factory=Ranking)
     widening: Widening = field(default_factory=Widening)
 
     @property
@@ -60,91 +54,142 @@ class Decider:
         return architecture_of(self.settings.encoder)
 
     @property
-    def batch_words(self) -> int:
-        """How many the engine reads at once."""
-        return self.architecture.exported_words if self.engine.format == "onnx" else BATCH_WORDS
+    def roles(self) -> tuple[Role, ...]:
+        """The linear adversary is fitted on the final complements, so it is the probe too."""
+        if self.networks is not None:
+            return self.networks.engine.roles
+        left: tuple[Role, ...] = ("adversary", "probe") if self.settings.adversary else ("probe",)
+        return "generator", "predictor", *(() if self.adversary is None else left)
 
     @property
-    def _score_shape(self) -> tuple[int, ...]:
-        """Of one word's scores."""
-        return ()
-
-    @property
-    def saved(self) -> "Decider":
-        """The one that a model folder holds."""
+    def whole(self) -> "Decider":
+        """The decider of all the model's questions, which a model folder holds."""
         return self
 
-    @property
-    def answering(self) -> "Decider":
-        """The reverse: the one that answers users."""
-        return self
+    # The generator
 
     def propose(self, batch: Batch, *, flip: bool = False) -> Proposal:
         """Every word's score. With `flip` the generator is told a wrong label."""
-        return self.ranking(batch, self.generate(batch, flip=flip))
+        if self.target.by_presence and batch.sizes.max() * self.target.width > MAX_TEXT_CELLS:
+            raise InputError(
+                f"A text of {batch.sizes.max():,} words is too long for {self.target.width:,} labels: its words x the "
+                f"labels may be at most {MAX_TEXT_CELLS:,}. Split the text."
+            )
+        return self.rank(batch, None if self.networks is None else self.networks.generate(batch, flip=flip))
+
+    def rank(self, batch: Batch, generated: Proposal | None) -> Proposal:
+        """The networks' proposal, joined with the linear scorers' evidence."""
+        parts = (
+            self._ranked(part, generated and Proposal(generated.scores[batch.words_of(rows)], generated[1][rows]))
+            for rows, part in batch.parts_of(CELLS // self.target.width)
+        )
+        scores, outputs = map(np.concatenate, zip(*parts, strict=True))
+        return Proposal(random_scores(batch) if self.settings.selection == "random" else scores, outputs)
+
+    def _ranked(self, batch: Batch, generated: Proposal | None) -> Proposal:
+        target, (scores, outputs) = self.target, generated or (None, None)
+        if self.ngrams is None:
+            assert generated is not None
+            return generated
+        linear, evidence = self.ngrams.evidence(batch)
+        if self.encoder is not None:
+            linear, evidence = map(np.add, (linear, evidence), self.encoder.evidence(batch))
+        outputs, unit = self.mix.whole.of(outputs, linear, target).astype(np.float32), self.selector.units(batch)
+        if isinstance(target, Several):
+            evidence, logits = target.by_question(evidence, np.add), target.by_question(outputs, np.logaddexp)
+            scores = self.ranking.by_presence(scores, evidence, logits, unit, batch)
+        elif scores is None or self.ranking.linear_share:
+            scores = self.ranking.by_contrast(scores, self._sides(evidence, outputs, batch), unit, batch)
+        return Proposal(scores.astype(np.float32), outputs)
+
+    def _sides(self, evidence: Floats, outputs: Floats, batch: Batch) -> Floats:
+        """[words, 2 or more]. Introspection narrows the question to the two likeliest classes, and favours neither."""
+        if self.target.width == 1:
+            return np.hstack((evidence, -evidence))
+        if self.target.width == 2 or not self.settings.introspect:
+            return evidence
+        values = self.target.values(outputs)
+        running = np.column_stack((self.target.decide(values), self.target.runner_up(values)))
+        return np.take_along_axis(evidence, running[batch.row], axis=1)
+
+    def select(self, scores: Floats, batch: Batch) -> Mask:
+        if scores.ndim == 1:
+            return self.selector.select(scores, batch)
+        search = Search(self.selector, scores[:, 0], batch)
+        return np.stack([search.rescore(own).mask(self.selector.threshold) for own in scores.T]).T
 
     def choose(
-        self,
-        batch: Batch,
-        proposal: Proposal,
-        *,
-        flip: bool = False,
-        closest: bool = False,
-        read: Callable[[Mask], Floats] | None = None,
+        self, batch: Batch, proposal: Proposal, *, flip: bool = False, closest: bool = False, read: Read | None = None
     ) -> Choice:
-        """Select each rationale, read it, and widen it if need be. `read` stands in for the method of that name.
+        """Select each rationale, read it, and widen it if need be. `read` stands in for the predictor.
 
         `closest` keeps the best evidence for what was not found, where a decision can be that.
         """
-        read = read or partial(self.read, batch)
-        scores, mask = proposal.scores, self.selector.select(proposal.scores, batch)
-        outputs = read(mask)
+        target, read = self.target, read or partial(self._read_rows, batch, "predictor")
+        scores, mask = proposal.scores, self.select(proposal.scores, batch)
+        outputs = self.read_each(batch, mask, read)
         if self.widening.lift:
-            told = self.target.told_decision(self.target.values(proposal.full_outputs), flip=flip)
-            rows = np.flatnonzero(self.widening.unsettled(self.target.values(outputs), told, self.target))
-            if len(rows):
-                words, scores, wider = batch.words_of(rows), scores.copy(), np.zeros_like(mask)
+            told = (target.runner_up if flip else target.decide)(target.values(proposal.full_outputs))
+            if len(rows := np.flatnonzero(self.widening.unsettled(target.values(outputs), told, target))):
+                words, scores = batch.words_of(rows), scores.copy()
                 scores[words] += self.widening.lift
-                mask[words] = wider[words] = self.selector.select(scores[words], batch.take(rows))
-                outputs[rows] = read(wider)[rows]
-        return Choice(scores, proposal.full_outputs, mask, outputs)
+                mask[words] = self.select(scores[words], batch.take(rows))
+                outputs[rows] = read(rows, mask[words])
+        return Choice(scores, proposal.full_outputs, mask if closest else self.shown(batch, mask, outputs), outputs)
 
-    def generate(self, batch: Batch, *, flip: bool = False) -> Proposal:
-        """What the networks alone make of the whole text."""
-        scores = np.empty((len(batch.ids), *self._score_shape), np.float32)
-        outputs = np.empty((len(batch), self.target.width), np.float32)
-        for rows in batch.slices(self.batch_words):
-            arrays = self.architecture.inputs("generator", batch.take(rows), np.full(len(rows), flip))
-            outputs[rows], scores[batch.words_of(rows)] = self.engine.run("generator", arrays)
-        return Proposal(random_scores(batch) if self.settings.selection == "random" else scores, outputs)
+    def shown(self, batch: Batch, mask: Mask, outputs: Floats) -> Mask:
+        """Without the quotes for what was not found."""
+        return mask & self.target.found(self.target.values(outputs))[batch.row] if self.target.by_presence else mask
 
-    def ranking(self, batch: Batch, generated: Proposal) -> Proposal:
-        """The networks' proposal joined with the n-gram reader's."""
-        if self.linear is None:
-            return generated
-        scores, outputs = generated.scores.copy(), generated.full_outputs.copy()
-        for rows, part in batch.parts_of(_LINEAR_CELLS // self.target.width):
-            linear_outputs, evidence = self.linear.evidence(part)
-            outputs[rows] = self.mix.whole.of(outputs[rows], linear_outputs, self.target)
-            if self.mix.voice:
-                told = outputs[rows] if self.settings.introspect else None
-                words, unit = batch.words_of(rows), self.selector.units(part)
-                scores[words] = self.mix.scores(scores[words], self.target.sides(evidence, told, part.row), unit, part)
-        return Proposal(scores, outputs)
+    # The predictor, and those who read the complement
 
     def read(self, batch: Batch, mask: Mask, role: Role = "predictor") -> Floats:
-        """The outputs of a predictor that is shown the words in `mask` and no others."""
-        return self.outputs(self.architecture.view(batch, mask), role)
+        """The outputs of a player that is shown the words in `mask` and no others."""
+        return self.read_each(batch, mask, partial(self._read_rows, batch, role))
+
+    def read_left(self, batch: Batch, mask: Mask, role: Role, coded: Ints) -> Floats:
+        """From the complements. Of several questions, only those are asked that have quotes or are truly there."""
+        if mask.ndim == 1:
+            return self.read(batch, ~mask & batch.real, role)
+        asked = (np.add.reduceat(mask, batch.bounds[:-1]) > 0) | (coded != 0)
+        return self.read(batch, ~mask & batch.real[:, None] & asked[batch.row], role)
+
+    def read_each(self, batch: Batch, mask: Mask, read: Read) -> Floats:
+        """Each question's outputs come from its own column of `mask`.
+
+        Questions that have the same quotes in a row share one reading, as most of the absent ones do.
+        """
+        if mask.ndim == 1:
+            return read(np.arange(len(batch)), mask)
+        assert isinstance(self.target, Several)
+        signs = _SIGNS[batch.position % len(_SIGNS)] * (2 * (batch.position // len(_SIGNS)).astype(np.uint64) + 1)
+        keys = np.stack([np.add.reduceat(signs * own, batch.bounds[:-1]) for own in mask.T], axis=1)
+        keys += np.arange(len(batch), dtype=np.uint64)[:, None]
+        _, first, case = np.unique(keys, return_index=True, return_inverse=True)
+        rows, question = np.divmod(first, mask.shape[1])
+        outputs = np.empty((len(rows), self.target.width), np.float32)
+        for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(batch.sizes[rows].cumsum() // CELLS)) + 1):
+            column = np.repeat(question[own], batch.sizes[rows[own]])
+            outputs[own] = read(rows[own], mask[batch.words_of(rows[own]), column])
+        return outputs[case.reshape(keys.shape)[:, self.target.owner], np.arange(self.target.width)]
+
+    def _read_rows(self, batch: Batch, role: Role, rows: Ints, mask: Mask) -> Floats:
+        return self.outputs(self.architecture.view(batch.take(rows), mask), role)
 
     def outputs(self, shown: Batch, role: Role = "predictor") -> Floats:
-        """`shown` is all that the reader sees. A row without a word gets the target's answer for that."""
+        """`shown` is all that the player sees. A row without a word gets the target's answer for that."""
         outputs = np.tile(self.target.nothing, (len(shown), 1))
         filled = np.flatnonzero(np.bincount(shown.row[shown.real & shown.visible], minlength=len(shown)))
-        shown = shown if len(filled) == len(shown) else shown.take(filled)
-        for rows in shown.slices(self.batch_words):
-            (outputs[filled[rows]],) = self.engine.run(role, self.architecture.inputs(role, shown.take(rows)))
-        if role == "predictor" and self.linear is not None:
-            for rows, part in shown.parts_of(_LINEAR_CELLS // self.target.width):
-                linear_outputs = self.linear.outputs(part)
-                outputs[filled[rows]] = self.mix.quotes.of(outputs[filled[rows]], linear_outputs, self.target)
+        if len(filled):
+            shown = shown.take(filled)
+            network = None if self.networks is None else self.networks.outputs(shown, role)
+            linear = self.linear_outputs(shown, role)
+            outputs[filled] = network if linear is None else self.mix.quotes.of(network, linear, self.target)
         return outputs
+
+    def linear_outputs(self, shown: Batch, role: Role = "predictor") -> Floats | None:
+        scorers = list(filter(None, (self.ngrams, self.encoder) if role == "predictor" else (self.adversary,)))
+        if not scorers:
+            return None
+        parts = shown.parts_of(CELLS // self.target.width)
+        return np.concatenate([np.sum([scorer.outputs(part) for scorer in scorers], axis=0) for _, part in parts])

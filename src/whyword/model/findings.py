@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Floats
+from whyword.batches.reader import Reader, Reading
 from whyword.errors import InputError
 from whyword.explanation import Decision, Findings
 from whyword.io.tables.names import listed
 from whyword.model.decider import Choice, Decider
-from whyword.model.presence import PresenceDecider
-from whyword.model.reader import Reader, Reading
+from whyword.model.one_question import QuestionDecider
+from whyword.model.targets import Several
 from whyword.model.trained import Model
 
 _QUESTIONS_A_WEIGHT = 8  # With more questions than this, chunks get smaller, as scores are [words, questions].
@@ -20,14 +21,18 @@ _QUESTIONS_A_WEIGHT = 8  # With more questions than this, chunks get smaller, as
 
 @dataclass(frozen=True)
 class FindingsModel(Model):
-    decider: PresenceDecider
+    @property
+    def target(self) -> Several:
+        assert isinstance(self.decider.target, Several)
+        return self.decider.target
 
     def question(self, index: int) -> Model:
         """An ordinary model of classes for one label or aspect, which always quotes its closest evidence."""
-        return Model(self.reader, self.decider.question(index), self.history, self.held_out, self.trained_on)
+        parts: dict[str, Any] = vars(self) | {"decider": QuestionDecider.of(self.decider, index)}
+        return Model(**parts)
 
     def describe(self, reading: Reading, choice: Choice, *, closest: bool = False) -> list[Findings]:
-        target, batch = self.decider.target, reading.batch
+        target, batch = self.target, reading.batch
         values = target.values(choice.outputs)
         decided, chances = target.decide(values), target.chances(values)
         rows, questions = np.nonzero(np.ones_like(decided) if closest else decided)
@@ -48,14 +53,12 @@ class FindingsModel(Model):
         found = []
         for reading in self.readings(rows):
             by_question = [self._by_text(reading, own) for own in self.decider.propose(reading.batch).scores.T]
-            found += [
-                dict(zip(self.decider.target.questions, own, strict=True)) for own in zip(*by_question, strict=True)
-            ]
+            found += [dict(zip(self.target.questions, own, strict=True)) for own in zip(*by_question, strict=True)]
         return found
 
     def verify(self, rationales: list[Any]) -> Floats:
         """A question that a row has no quotes for gets the chance that goes with having none."""
-        target = self.decider.target
+        target = self.target
         cases = [(row, *case) for row, given in enumerate(rationales) for case in self._cases(given)]
         outputs = np.tile(target.nothing, (len(rationales), 1))
         read = self._quoted_outputs([self.reader.task.quotes(quotes) for _, _, quotes in cases])
@@ -77,23 +80,23 @@ class FindingsModel(Model):
         return [(self._columns(item), item["rationale"]) for item in items]
 
     def _columns(self, decision: Mapping[str, Any]) -> slice:
-        target, name = self.decider.target, decision.get("aspect")
+        target, name = self.target, decision.get("aspect")
         name, names = str(decision.get("label") if name is None else name), list(map(str, target.questions))
         if name not in names:
             raise InputError(f"verify got quotes for {name!r:.40}, but the model decides {listed(names)}.")
         return slice(*target.bounds[names.index(name) :][:2])
 
-    def _reader_of(self, reading: Reading) -> Any:
-        return lambda rows, mask: self.decide(reading.take(rows), mask)
-
     @property
     def _weight(self) -> int:
-        return -(-len(self.decider.target.questions) // _QUESTIONS_A_WEIGHT)
+        return -(-len(self.target.questions) // _QUESTIONS_A_WEIGHT)
 
 
 def model_of(reader: Reader, decider: Decider, *rest: Any) -> Model:
-    """The model that goes with this kind of decider."""
-    return (FindingsModel if isinstance(decider, PresenceDecider) else Model)(reader, decider, *rest)  # type: ignore[arg-type]
+    """The model that answers users with this decider of all its questions."""
+    if not isinstance(decider.target, Several):
+        return Model(reader, decider, *rest)
+    several = FindingsModel(reader, decider, *rest)
+    return several.question(0) if decider.target.form == "background" else several
 
 
 def _plain(given: Any) -> Any:

@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from whyword.arrays import Floats
+from whyword.batches.batch import Batch
 from whyword.errors import InputError
-from whyword.model.batch import Batch
 from whyword.model.fingerprints import plain_rows
 from whyword.model.targets import Several
 from whyword.model.trained import Model, chunks
+from whyword.scorers.ngrams import NgramScorer
 from whyword.text.corpus import unit
 
 T = TypeVar("T")
@@ -62,9 +63,9 @@ def _judged(model: Model, batch: Batch) -> tuple[Floats, Floats]:
     else:
         chances = np.sort(target.chances(values) if isinstance(target, Several) else values[:, None], axis=2)
         doubt = (1 - chances[:, :, -1] + chances[:, :, -2]).sum(axis=1)
-    if decider.linear is None:
+    if not isinstance(decider.ngrams, NgramScorer):
         return doubt, np.add.reduceat(batch.vectors[batch.ids], batch.bounds[: -1 : batch.parts])
-    design = decider.linear.features.design(batch).summed(batch.bounds[:: batch.parts]).as_matrices()
+    design = decider.ngrams.features.by_row(batch).as_matrices()
     return doubt, design.line_vectors()
 
 

@@ -9,5 +9,5 @@ def questions_of(model: Model) -> Questions | None:
     """None for a model that makes one decision a row."""
     if not isinstance(model, FindingsModel):
         return None
-    target = model.decider.target
+    target = model.target
     return Questions(target.questions, target.classes if target.kind == "aspects" else None)

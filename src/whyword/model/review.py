@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from whyword.arrays import Ints
 from whyword.errors import InputError
 from whyword.explanation import Explanation
 from whyword.model.targets import Target
@@ -26,11 +27,11 @@ def is_blank(found: Explanation) -> bool:
     return any(text is not None and not text.strip() for text in (found.text, found.text_pair))
 
 
-def measured_trade_off(target: Target, explanations: Sequence[Explanation], truths: Sequence[Any]) -> list[Any]:
+def measured_trade_off(target: Target, found: Sequence[Explanation], truths: Sequence[Any], copies: Ints) -> list[Any]:
     """What `held_out["trade_off"]` holds. Blank rows always go to a person, so they are not counted."""
-    rows = [(found, truth) for found, truth in zip(explanations, truths, strict=True) if not is_blank(found)]
-    sure = np.array([found.sureness for found, _ in rows])
-    return trade_off(sure, np.array([is_right(target, found, truth) for found, truth in rows]))
+    rows = [row for row, own in enumerate(found) if not is_blank(own)]
+    right = np.array([is_right(target, found[row], truths[row]) for row in rows])
+    return trade_off(np.array([found[row].sureness for row in rows]), right, copies[rows])
 
 
 @dataclass(frozen=True)

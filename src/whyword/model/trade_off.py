@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from whyword import recipe
 from whyword.arrays import Array, Floats, Ints, Mask
 
-CONFIDENCE = 0.8  # A few hundred held-out rows leave little to decide under a stricter one.
 _POINTS = 50
 _SCORE_STEPS = 10_000  # Thresholds are rounded down, so that equal scores stay on one side in an export too.
 _AIMS = np.arange(1, 1000) / 1000
 
 
-def trade_off(sureness: Floats, right: Mask) -> list[dict[str, float]]:
-    """Thresholds from the fewest rows decided to the most, each with what these rows say of it."""
+def trade_off(sureness: Floats, right: Mask, copies: Ints | None = None) -> list[dict[str, float]]:
+    """Thresholds from the fewest rows decided to the most, each with what these rows say of it.
+
+    Rows with one number in `copies` are right or wrong together, so a bound counts them as one (Kish's design effect).
+    """
     if not len(sureness):
         return []
     order = np.argsort(-sureness, kind="stable")
@@ -19,7 +22,8 @@ def trade_off(sureness: Floats, right: Mask) -> list[dict[str, float]]:
     lowest = scores[np.ceil(np.arange(1, _POINTS + 1) * len(scores) / _POINTS).astype(int) - 1]
     rows = np.unique(np.searchsorted(-scores, -lowest, "right"))
     hits, expected = right[order].cumsum()[rows - 1], sureness[order].cumsum()[rows - 1]
-    bounds = _in_sequence(lower_bound(hits, rows), lower_bound(expected, rows), rows)
+    worth = 1 if copies is None else rows / np.array([np.square(np.bincount(copies[order[:n]])).sum() for n in rows])
+    bounds = _in_sequence(lower_bound(worth * hits, worth * rows), lower_bound(worth * expected, worth * rows), rows)
     points = np.column_stack((scores[rows - 1], rows / len(scores), hits / rows, bounds))
     return [dict(zip(("score", "decided", "accuracy", "at_least"), point, strict=True)) for point in points.tolist()]
 
@@ -28,7 +32,7 @@ def lower_bound(hits: Array | int, rows: Array | int) -> Floats:
     """Clopper and Pearson's, one-sided."""
     from scipy.special import betaincinv
 
-    return np.where(hits > 0, betaincinv(np.maximum(hits, 1e-9), rows - hits + 1, 1 - CONFIDENCE), 0.0)
+    return np.where(hits > 0, betaincinv(np.maximum(hits, 1e-9), rows - hits + 1, 1 - recipe.CONFIDENCE), 0.0)
 
 
 def _in_sequence(bounds: Floats, expected: Floats, rows: Ints) -> Floats:

@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from whyword.arrays import Floats, Mask
+from whyword.arrays import Floats, Ints, Mask
+from whyword.batches.reader import Quotes, Reader, Reading
 from whyword.errors import InputError
 from whyword.explanation import Explanation
-from whyword.model.decider import Choice, Decider, Proposal
+from whyword.model.decider import Choice, Decider
 from whyword.model.fingerprints import Fingerprints
-from whyword.model.reader import Quotes, Reader, Reading
+from whyword.scorers.networks import Proposal
 from whyword.tasks.single import Quote
 
 T = TypeVar("T")
@@ -26,9 +27,11 @@ CHUNK_ROWS = 4096
 class Model:
     reader: Reader
     decider: Decider
-    history: list[dict[str, Any]]  # held-out figures after each round of training
-    held_out: dict[str, Any]  # the same for the checkpoint that was kept
+    history: list[dict[str, Any]]  # held-out figures after each round of the game
+    held_out: dict[str, Any]  # the same for the finished model
     trained_on: Fingerprints = field(default_factory=Fingerprints)  # empty in models of formats 1 and 2
+    exported: bool = False  # whether it is a copy that runs without torch
+    columns: tuple[str, ...] = ()  # of the table that its texts were joined from, if they were several
 
     def readings(self, rows: list[Any]) -> Iterator[Reading]:
         """The rows in order, a bounded chunk at a time."""
@@ -61,13 +64,13 @@ class Model:
     ) -> Choice:
         """The rationales and their outputs. With `flip` the generator is told a wrong label."""
         proposal = proposal or self.decider.propose(reading.batch, flip=flip)
-        return self.decider.choose(reading.batch, proposal, flip=flip, closest=closest, read=self._reader_of(reading))
+        return self.decider.choose(
+            reading.batch, proposal, flip=flip, closest=closest, read=partial(self.decide, reading)
+        )
 
-    def _reader_of(self, reading: Reading) -> Any:
-        return partial(self.decide, reading)
-
-    def decide(self, reading: Reading, mask: Mask) -> Floats:
+    def decide(self, reading: Reading, rows: Ints, mask: Mask) -> Floats:
         """The predictor reads the quoted strings afresh, just as `verify` does, so it cannot see anything else."""
+        reading = reading.take(rows)
         if self.decider.architecture.sees_positions:
             return self.decider.read(reading.batch, mask)
         return self.decider.outputs(self.reader.quotes(reading.quotes(mask)))

@@ -23,5 +23,6 @@ class Widening:
     def unsettled(self, values: Floats, told: Array, target: Target) -> Mask:
         """[rows] from the values of the first quotes, and the coded decisions that the generator is told."""
         decided = target.decide(values)
-        sureness = target.confidence(values, decided) if target.scored else np.zeros(len(values))
-        return sureness < np.where(target.differs(decided, told), self.bar_if_against, self.bar)
+        return target.confidence(values, decided) < np.where(
+            target.differs(decided, told), self.bar_if_against, self.bar
+        )

@@ -1,6 +1,5 @@
 """What the game and the training loop ask of the networks, whichever they are."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
@@ -9,15 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from whyword import recipe
 from whyword.arrays import Floats
-from whyword.model.architecture import Role
-from whyword.model.layout import Arrays
 from whyword.model.targets import Target
 from whyword.players.devices import full_precision
 from whyword.players.tensors import Inputs, to_tensors
+from whyword.scorers.architecture import Role
+from whyword.scorers.layout import Arrays
 from whyword.settings import Settings
-
-DOUBT = 0.03  # Human spans are not taken as certain, or the scores would saturate and the reward could not move them.
 
 Kind = Literal["passage", "anywhere"]  # where a rationale's evidence comes from
 Losses = dict[str, Tensor]  # by the name under which `history_` keeps each
@@ -40,29 +38,12 @@ class Generated(NamedTuple):
     topic: Tensor | None = None  # [words] the topic model's estimate of the chance of being selected
 
 
-class Lesson(NamedTuple):
+class Minibatch(NamedTuple):
     """One batch, with what the players need to work out losses of their own."""
 
     inputs: Inputs  # the generator's
     loss: Callable[[Tensor], Tensor]  # from outputs [rows, outputs] to their mean loss
     select: Callable[[Tensor], Tensor] | None  # from scores [words] to passages, while those are in the running
-
-
-class Pace(NamedTuple):
-    """How these players are best trained."""
-
-    flipped_share: float = 0.25  # Rows whose generator is told the runner-up label, so that obeying it never pays.
-    ramp: float = 0.0  # the share of the steps over which the learning rate rises
-    memory: float = 0.1  # the share of the steps that the running average of the weights looks back over
-    passes: float = 1.0  # as a multiple of the usual
-    most_passes: float = math.inf
-    fewest_steps: int = 450
-    most_rows: int = 64  # in a step
-    with_ngrams: bool = True  # whether the n-gram reader works beside them
-    like_lengths: bool = False  # for encoders that pad each text to the longest
-    introspection_steps: tuple[float, ...] = (1.0, 0.7, 0.4, 0.0)  # tried in turn until the flip test is passed
-    longest_round: float = math.inf  # in steps, as is the next
-    longest_warm_up: float = math.inf
 
 
 class Group(NamedTuple):
@@ -75,7 +56,7 @@ class Players(nn.Module):
     """`adversary` plays in the game. `probe` is trained afresh on the final complements."""
 
     format = "torch"
-    pace: ClassVar[Pace] = Pace()
+    pace: ClassVar[recipe.Pace] = recipe.SHARED_PACE
     kinds: ClassVar[tuple[Kind, ...]] = ("anywhere",)  # those that they can tell apart
 
     def __init__(self, settings: Settings, shape: Shape, *, adversary: nn.Module, probe: nn.Module) -> None:
@@ -100,11 +81,11 @@ class Players(nn.Module):
     def predict(self, inputs: Inputs) -> Tensor:
         raise NotImplementedError
 
-    def warm_up_losses(self, lesson: Lesson) -> Losses:
+    def warm_up_losses(self, step: Minibatch) -> Losses:
         """Before the game: they train the full-text classifier, whose label introspection needs."""
         raise NotImplementedError
 
-    def extra_losses(self, generated: Generated, lesson: Lesson) -> Losses:
+    def extra_losses(self, generated: Generated, step: Minibatch) -> Losses:
         """What these players add to the paper's losses in each step of the game."""
         return {}
 
@@ -129,8 +110,12 @@ class Players(nn.Module):
         return {}
 
     def told(self, outputs: Tensor, flip: Tensor) -> Tensor:
-        """Eq. 11 for each text, [texts, outputs]."""
-        told = self.shape.target.told(outputs.detach(), flip[:, None])
+        """Eq. 11 for each text, [texts, outputs]: the decision or, where `flip` is 1, the runner-up."""
+        outputs, flip = outputs.detach(), flip[:, None]
+        if self.shape.target.scored:
+            told = (outputs * 0).scatter(1, outputs.topk(2, dim=1).indices, torch.cat((1 - flip, flip), dim=1))
+        else:
+            told = outputs * (1 - 2 * flip)
         return torch.cat([told] * self.shape.parts, dim=1).view(-1, self.shape.target.width)
 
     @property
@@ -153,4 +138,6 @@ class Players(nn.Module):
 
 
 def span_loss(scores: Tensor, inside: Tensor, known: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(scores[known], inside[known].clamp(DOUBT, 1 - DOUBT))
+    return functional.binary_cross_entropy_with_logits(
+        scores[known], inside[known].clamp(recipe.SPAN_DOUBT, 1 - recipe.SPAN_DOUBT)
+    )

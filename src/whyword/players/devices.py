@@ -35,6 +35,14 @@ def seed_torch(seed: int, device: torch.device) -> None:
 
 
 @contextmanager
+def training_on(device: torch.device, seed: int) -> Iterator[None]:
+    """Seeded and with gradients, whatever the program has set. Afterwards all is as it was."""
+    with torch.random.fork_rng(devices=[device.index] if device.type == "cuda" else []), torch.enable_grad():
+        seed_torch(seed, device)
+        yield
+
+
+@contextmanager
 def full_precision(device: torch.device) -> Iterator[None]:
     """By default cuDNN rounds to TF32, which would let an answer vary with its batch by more than `verify` allows."""
     if device.type != "cuda":

@@ -4,12 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from whyword.model.layout import FARTHEST
+from whyword import recipe
 from whyword.players.tensors import Inputs, drop, gather
 from whyword.text.precision import has_bfloat16
 
-DROPOUT = 0.3
-WORD_DROPOUT = 0.1
 _RESET = 30.0
 _MOST_CELLS = 32_768
 
@@ -23,7 +21,7 @@ class Distances(nn.Module):
 
     def __init__(self, width: int, *, spread: float) -> None:
         super().__init__()
-        self.tables = nn.Parameter(spread * torch.randn(2, 2 * FARTHEST + 1, width))
+        self.tables = nn.Parameter(spread * torch.randn(2, 2 * recipe.FARTHEST_ENTITY + 1, width))
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         return gather(self.tables[0], inputs["distances"][:, 0]), gather(self.tables[1], inputs["distances"][:, 1])
@@ -52,10 +50,10 @@ class SentenceLSTM(Encoder):
         self.register_buffer("reset", functional.pad(torch.tensor([[_RESET]]), (inner, 0)), persistent=False)
 
     def forward(self, inputs: Inputs) -> Tensor:
-        table = functional.pad(self.project(drop(inputs["vectors"], DROPOUT, self.training)), (0, 1))
+        table = functional.pad(self.project(drop(inputs["vectors"], recipe.DROPOUT, self.training)), (0, 1))
         words = gather(table, inputs["ids"])
         if self.training:
-            words = words * (torch.rand_like(words[:, :1]) >= WORD_DROPOUT)
+            words = words * (torch.rand_like(words[:, :1]) >= recipe.WORD_DROPOUT)
         if self.distances is not None:
             words = words + functional.pad(torch.add(*self.distances(inputs)), (0, 1))
         words, grid = torch.cat((words, self.reset)), inputs["grid"]
@@ -67,11 +65,15 @@ class SentenceLSTM(Encoder):
         return states[:-1]
 
     def _read(self, words: Tensor, grid: Tensor) -> Tensor:
-        stacked = gather(words, grid.flatten()).view(grid.shape[0], grid.shape[1], -1)
-        if not (self.training and stacked.is_cpu and has_bfloat16(stacked.device)):  # Answers are in full precision.
-            return self.lstm(stacked)[0]
-        with torch.autocast("cpu", torch.bfloat16):
-            return self.lstm(stacked)[0].float()
+        return lstm_states(self.lstm, gather(words, grid.flatten()).view(grid.shape[0], grid.shape[1], -1))
+
+
+def lstm_states(lstm: nn.LSTM, words: Tensor, start: tuple[Tensor, Tensor] | None = None) -> Tensor:
+    """Training uses bfloat16 on a CPU that has it. Answers are in full precision."""
+    if not (lstm.training and words.is_cpu and has_bfloat16(words.device)):
+        return lstm(words, start)[0]
+    with torch.autocast("cpu", torch.bfloat16):
+        return lstm(words, start)[0].float()
 
 
 class WordLayer(Encoder):
@@ -84,7 +86,7 @@ class WordLayer(Encoder):
         self.distances = Distances(width, spread=0.1) if relation else None
 
     def forward(self, inputs: Inputs) -> Tensor:
-        table = self.project(drop(inputs["vectors"], DROPOUT, self.training))
+        table = self.project(drop(inputs["vectors"], recipe.DROPOUT, self.training))
         if self.distances is None:
             return gather(table.tanh(), inputs["ids"])
         return (gather(table, inputs["ids"]) + torch.add(*self.distances(inputs))).tanh()

@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from whyword import recipe
 from whyword.model.targets import Target
-from whyword.players.encoders import DROPOUT, Encoder
+from whyword.players.encoders import Encoder
 from whyword.players.tensors import Inputs, drop, text_totals
 
 
@@ -13,7 +14,7 @@ class Head(nn.Module):
 
     def __init__(self, *, width: int, parts: int, target: Target) -> None:
         super().__init__()
-        self.parts, self.target = parts, target
+        self.parts, self.centred = parts, target.scored
         self.linear = nn.Linear(width * (4 if parts == 2 else 1), target.width)
         self.prior: Tensor
         self.register_buffer("prior", torch.tensor(target.prior), persistent=False)
@@ -22,11 +23,12 @@ class Head(nn.Module):
         if self.parts == 2:
             first, second = pooled[0::2], pooled[1::2]
             pooled = torch.cat((first, second, first * second, (first - second).abs()), dim=1)
-        return self.linear(drop(pooled, DROPOUT, self.training)) + self.prior
+        return self.linear(drop(pooled, recipe.DROPOUT, self.training)) + self.prior
 
     def leanings(self, states: Tensor) -> Tensor:
         """[words, outputs]: where each state [words, width] alone would push the outputs. Of a pair, q's part."""
-        return states @ self.target.contrasts(self.linear.weight[:, : states.shape[1]]).T
+        weights = self.linear.weight[:, : states.shape[1]]
+        return states @ (weights - weights.mean(0) if self.centred else weights).T
 
 
 def gated_mean(states: Tensor, gate: Tensor, inputs: Inputs) -> Tensor:

@@ -4,15 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from whyword import recipe
 from whyword.model.targets import Several
-from whyword.players.base import DOUBT, Generated, Lesson, Losses, Pace, Players, Shape, span_loss
-from whyword.players.encoders import DROPOUT, Encoder, SentenceLSTM, WordLayer
+from whyword.players.base import Generated, Losses, Minibatch, Players, Shape, span_loss
+from whyword.players.encoders import Encoder, SentenceLSTM, WordLayer
 from whyword.players.tensors import Inputs, drop, gather, group_mean, total
 from whyword.settings import Settings
-
-_COMPLEMENT_WIDTH = 64
-_USUAL_WORDS = 50  # A word starts with this small a part of its text's odds.
-_FEW_COLUMNS = 12
 
 
 class PresenceHead(nn.Module):
@@ -32,14 +29,14 @@ class PresenceHead(nn.Module):
         self.start: Tensor
         self.owner: Tensor
         self.class_prior: Tensor
-        self.register_buffer("start", torch.tensor(present - np.log(_USUAL_WORDS)).float(), persistent=False)
+        self.register_buffer("start", torch.tensor(present - np.log(recipe.USUAL_WORDS)).float(), persistent=False)
         self.register_buffer("owner", torch.tensor(target.owner), persistent=False)
         self.register_buffer("class_prior", torch.tensor(target.prior - present[target.owner]), persistent=False)
 
     def forward(self, states: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """The outputs [rows, width], and the words' logits [words, questions]."""
-        states = drop(states, DROPOUT, self.training)
-        alone = gather(drop(inputs["vectors"], DROPOUT, self.training) @ self.from_vectors, inputs["ids"])
+        states = drop(states, recipe.DROPOUT, self.training)
+        alone = gather(drop(inputs["vectors"], recipe.DROPOUT, self.training) @ self.from_vectors, inputs["ids"])
         logits = self.from_states(states) + alone + self.start
         odds, texts = logits.clamp(-30, 30).exp(), (inputs["text"], inputs["text_sizes"].shape[0])
         summed = total(odds, *texts)
@@ -67,14 +64,14 @@ class PresencePlayers(Players):
     that stands in every text could come to carry the label.
     """
 
-    pace = Pace(flipped_share=0.0, passes=2.0)
+    pace = recipe.PRESENCE_PACE
 
     def __init__(self, settings: Settings, shape: Shape, encoder: Encoder | None = None) -> None:
         def lstm(width: int) -> Encoder:
             return SentenceLSTM(vectors=shape.vectors, width=width, relation=shape.relation)
 
-        words = WordLayer(vectors=shape.vectors, width=_COMPLEMENT_WIDTH, relation=shape.relation)
-        adversary, probe = PresencePredictor(words, shape), PresencePredictor(lstm(_COMPLEMENT_WIDTH), shape)
+        words = WordLayer(vectors=shape.vectors, width=recipe.COMPLEMENT_WIDTH, relation=shape.relation)
+        adversary, probe = PresencePredictor(words, shape), PresencePredictor(lstm(recipe.COMPLEMENT_WIDTH), shape)
         super().__init__(settings, shape, adversary=adversary, probe=probe)
         self.introspection.zero_()  # Each question has scores of its own, so there is no label to tell.
         self.predictor = PresencePredictor(encoder or lstm(settings.hidden or self.default_width(shape)), shape)
@@ -82,7 +79,7 @@ class PresencePlayers(Players):
 
     @classmethod
     def default_width(cls, shape: Shape) -> int:
-        return 96 if shape.target.width <= _FEW_COLUMNS else 160
+        return recipe.WIDTHS[shape.target.width > recipe.FEW_OUTPUTS]
 
     def generate(self, inputs: Inputs) -> Generated:
         states = self.predictor.encoder(inputs)
@@ -92,17 +89,19 @@ class PresencePlayers(Players):
     def predict(self, inputs: Inputs) -> Tensor:
         return self.predictor(inputs)
 
-    def warm_up_losses(self, lesson: Lesson) -> Losses:
-        return self.extra_losses(self.generate(lesson.inputs), lesson)
+    def warm_up_losses(self, step: Minibatch) -> Losses:
+        return self.extra_losses(self.generate(step.inputs), step)
 
-    def extra_losses(self, generated: Generated, lesson: Lesson) -> Losses:
+    def extra_losses(self, generated: Generated, step: Minibatch) -> Losses:
         """The predictor's head reads the whole text too, since a step has few quotes for a rare label."""
-        also, _ = self.predictor.head(generated.opinions[0], lesson.inputs)
-        return {"full_text": lesson.loss(generated.outputs), "predictor_on_full_text": lesson.loss(also)}
+        also, _ = self.predictor.head(generated.opinions[0], step.inputs)
+        return {"full_text": step.loss(generated.outputs), "predictor_on_full_text": step.loss(also)}
 
     def span_loss(self, inputs: Inputs, inside: Tensor, known: Tensor) -> Tensor:
         scores, texts = self.generate(inputs).scores, (inputs["text"], inputs["text_sizes"])
-        return span_loss(scores - group_mean(scores, *texts) + group_mean(inside, *texts).logit(DOUBT), inside, known)
+        return span_loss(
+            scores - group_mean(scores, *texts) + group_mean(inside, *texts).logit(recipe.SPAN_DOUBT), inside, known
+        )
 
     def policy_parameters(self) -> list[nn.Parameter]:
         return []

@@ -4,13 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from whyword.players.encoders import DROPOUT, Distances, Encoder
+from whyword import recipe
+from whyword.players.encoders import Distances, Encoder, lstm_states
 from whyword.players.predictors import Head
-from whyword.players.sweep import Order, in_cells, sweep
 from whyword.players.tensors import Inputs, drop, gather
-from whyword.text.precision import has_bfloat16
-
-_DISTANCE_WIDTH = 25
 
 
 class TextRNN(Encoder):
@@ -18,37 +15,33 @@ class TextRNN(Encoder):
 
     def __init__(self, *, vectors: int, width: int, relation: bool, cell: str) -> None:
         super().__init__()
-        self.width, self.vectors = width, vectors
-        self.distances = Distances(_DISTANCE_WIDTH, spread=0.5) if relation else None
-        network, inputs = nn.LSTM if cell == "lstm" else nn.GRU, vectors + 2 * _DISTANCE_WIDTH * relation
+        self.width = width
+        self.distances = Distances(recipe.DISTANCE_WIDTH, spread=0.5) if relation else None
+        network, inputs = nn.LSTM if cell == "lstm" else nn.GRU, vectors + 2 * recipe.DISTANCE_WIDTH * relation
         self.onward, self.backward = network(inputs, width // 2), network(inputs, width // 2)
         self.start_width = 2 * width if cell == "lstm" else width
 
     def forward(self, inputs: Inputs, start: Tensor | None = None) -> Tensor:
         """`start` [texts, start_width] is the first hidden state of each direction, then an LSTM's two cell states."""
-        words = gather(drop(inputs["vectors"], DROPOUT, self.training), inputs["ids"])
+        words = gather(drop(inputs["vectors"], recipe.DROPOUT, self.training), inputs["ids"])
         if self.distances is not None:
             words = torch.cat((words, *self.distances(inputs)), dim=1)
         words = words * inputs["visible"][:, None]
         if start is None:
             start = words.new_zeros((inputs["text_sizes"].shape[0], self.start_width))
         firsts = start.chunk(2 * self.start_width // self.width, dim=1)
-        onward, backward = (Order(inputs[f"grid{name}"], inputs[f"slots{name}"]) for name in ("", "_reversed"))
-        return torch.cat(
-            (
-                self._read(self.onward, words, onward, firsts[0], firsts[-2]),
-                self._read(self.backward, words, backward, firsts[1], firsts[-1]),
-            ),
-            dim=1,
-        )
+        words = functional.pad(words, (0, 0, 0, 1))  # In a grid, padding has the index after the last word.
+        onward = _read(self.onward, words, inputs["grid"], firsts[0], firsts[-2])
+        backward = _read(self.backward, words, inputs["grid_reversed"], firsts[1], firsts[-1])
+        return torch.cat((gather(onward, inputs["slots"]), gather(backward, inputs["slots_reversed"])), dim=1)
 
-    def _read(self, network: nn.RNNBase, words: Tensor, order: Order, hidden: Tensor, memory: Tensor) -> Tensor:
-        if self.training and words.is_cpu and has_bfloat16(words.device):  # Answers are in full precision.
-            return sweep(network, words, order, hidden, memory, frozen=self.vectors)
-        padded = in_cells(words, order).view(order.grid.shape[0], order.grid.shape[1], -1)
-        first = hidden[None].contiguous(), memory[None].contiguous()
-        states, _ = network(padded, first if isinstance(network, nn.LSTM) else first[0])
-        return gather(states.flatten(0, 1), order.slots)
+
+def _read(network: nn.RNNBase, words: Tensor, grid: Tensor, hidden: Tensor, memory: Tensor) -> Tensor:
+    """[cells, width] the states for the words in `grid` [steps, texts]."""
+    padded = gather(words, grid.flatten()).view(grid.shape[0], grid.shape[1], -1)
+    if not isinstance(network, nn.LSTM):
+        return network(padded, hidden[None].contiguous())[0].flatten(0, 1)
+    return lstm_states(network, padded, (hidden[None].contiguous(), memory[None].contiguous())).flatten(0, 1)
 
 
 class MaxPredictor(nn.Module):

@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from whyword.players.base import Generated, Lesson, Losses, Pace, Players, Shape
+from whyword import recipe
+from whyword.players.base import Generated, Losses, Minibatch, Players, Shape
 from whyword.players.predictors import Head
 from whyword.players.recurrent import MaxPredictor, TextRNN
 from whyword.players.tensors import Inputs
@@ -17,15 +18,7 @@ class SeparatePlayers(Players):
     learning, and its pooled state starts the generator too.
     """
 
-    pace = Pace(
-        flipped_share=0.0,
-        memory=0.05,
-        with_ngrams=False,
-        like_lengths=True,
-        introspection_steps=(1.0,),
-        longest_round=1000,
-        longest_warm_up=2000,
-    )
+    pace = recipe.PAPER_PACE
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
         width = settings.hidden or self.default_width(shape)
@@ -63,11 +56,11 @@ class SeparatePlayers(Players):
     def predict(self, inputs: Inputs) -> Tensor:
         return self.predictor(inputs)
 
-    def warm_up_losses(self, lesson: Lesson) -> Losses:
-        return {"full_text": lesson.loss(self.classifier(lesson.inputs))}
+    def warm_up_losses(self, step: Minibatch) -> Losses:
+        return {"full_text": step.loss(self.classifier(step.inputs))}
 
-    def extra_losses(self, generated: Generated, lesson: Lesson) -> Losses:
-        return {} if self.summary is None else {"full_text": lesson.loss(generated.outputs)}
+    def extra_losses(self, generated: Generated, step: Minibatch) -> Losses:
+        return {} if self.summary is None else {"full_text": step.loss(generated.outputs)}
 
     def policy_parameters(self) -> list[nn.Parameter]:
         told = [] if self.label_state is None else [self.label_state]

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from whyword.model.layout import Arrays
+from whyword.scorers.layout import Arrays
 
 Inputs = dict[str, Tensor]
 

@@ -3,14 +3,12 @@
 import torch
 from torch import Tensor
 
+from whyword import recipe
 from whyword.players.predictors import GatedPredictor
 from whyword.players.tensors import Inputs, gather, total
 
-TOPIC_DECAY = 0.001
-_DULL_WEIGHT = 0.1  # Of an unquoted clause in which the adversary finds nothing.
 
-
-def temptation(adversary: GatedPredictor, inputs: Inputs) -> Tensor:
+def hardness(adversary: GatedPredictor, inputs: Inputs) -> Tensor:
     """[words] the squared evidence that the adversary finds in each word's clause. The mean is 1."""
     with torch.no_grad():
         training = adversary.training
@@ -22,7 +20,7 @@ def temptation(adversary: GatedPredictor, inputs: Inputs) -> Tensor:
         return by_word / (by_word.mean() + 1e-12)
 
 
-def topic_loss(topic: Tensor, chosen: Tensor, tempting: Tensor | None) -> Tensor:
+def topic_loss(topic: Tensor, chosen: Tensor, hard: Tensor | None) -> Tensor:
     """Weighted least squares of the selection [words].
 
     What the adversary lives on sounds like evidence and was still left out: praise of some other aspect, say. Weighting
@@ -30,9 +28,9 @@ def topic_loss(topic: Tensor, chosen: Tensor, tempting: Tensor | None) -> Tensor
     drives the model away from the evidence wherever `keep` has room for only a part of it.
     """
     errors = (topic - chosen.float()).square()
-    if tempting is None:
+    if hard is None:
         return errors.mean()
-    weights = torch.where(chosen, 1.0, _DULL_WEIGHT + tempting)
+    weights = torch.where(chosen, 1.0, recipe.EASY_NEGATIVE_WEIGHT + hard)
     return (weights * errors).sum() / weights.sum()
 
 

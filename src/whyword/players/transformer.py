@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from whyword.players.base import Group, Pace, Players
+from whyword import recipe
+from whyword.players.base import Group, Players
 from whyword.players.encoders import Distances, Encoder
 from whyword.players.presence import PresencePlayers
 from whyword.players.shared import SharedPlayers
@@ -17,7 +18,6 @@ from whyword.text.networks import transformer_config
 from whyword.text.precision import has_bfloat16
 
 CONFIG = "encoder.config.json"
-TRANSFORMER_RATE = 1 / 30  # Pretrained weights learn at this share of `learning_rate`.
 _GROUP_CELLS = 8192
 _SMALLEST_GROUP = 256
 
@@ -65,7 +65,7 @@ class TransformerEncoder(Encoder):
 class Pretrained(Players):
     """What changes for players whose encoder is a Hugging Face network."""
 
-    pace = Pace(ramp=0.06, most_passes=2, fewest_steps=300, most_rows=32)
+    pace = recipe.PRETRAINED_PACE
     predictor: Any
 
     @property
@@ -73,7 +73,7 @@ class Pretrained(Players):
         return self.predictor.encoder.network
 
     def parameter_groups(self, settings: Settings) -> list[Group]:
-        pretrained, rate = set(self.network.parameters()), settings.learning_rate * TRANSFORMER_RATE
+        pretrained, rate = set(self.network.parameters()), settings.learning_rate * recipe.PRETRAINED_RATE
         own, policy = super().parameter_groups(settings)
         return [
             Group([parameter for parameter in own.parameters if parameter in pretrained], rate, rate),
@@ -90,4 +90,4 @@ class PretrainedPlayers(Pretrained, SharedPlayers):
 
 
 class PretrainedPresencePlayers(Pretrained, PresencePlayers):
-    pace = Pretrained.pace._replace(flipped_share=0.0, most_passes=4)
+    pace = recipe.PRETRAINED_PRESENCE_PACE

@@ -57,8 +57,8 @@ def model_card(model: Model) -> str:
         *([stand_in(_inert(held_out["teacher"]))] if "teacher" in held_out else []),
         _USE,
         "## Held-out figures",
-        f"Trained on {held_out['train_rows']:,} rows. The {held_out['held_out_rows']:,} held-out rows also chose the "
-        "checkpoint, so these figures lean a little high."
+        f"Trained on {held_out['train_rows']:,} rows. The {held_out['held_out_rows']:,} held-out rows also tuned the "
+        "model, so these figures lean a little high."
         + " They were learned from afterwards."
         * bool(held_out.get("held_out_learned")),
         _table("Figure", {title: f"{value:.3f}" for title, value in figures.values()}),
@@ -139,7 +139,7 @@ def _metadata(model: Model, figures: Figures) -> str:
     fields = {
         "library_name": "whyword",
         "pipeline_tag": task["type"],
-        "tags": ["whyword", "rationales", "explainability", *["onnx"] * (model.decider.engine.format == "onnx")],
+        "tags": ["whyword", "rationales", "explainability", *["onnx"] * model.exported],
         "metrics": [measure],
         "model-index": [{"name": "whyword", "results": [{"task": task, "dataset": rows, "metrics": metrics}]}],
     }

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Floats
+from whyword.batches.batch import Batch
+from whyword.batches.context import Context
 from whyword.errors import InputError
 from whyword.extras import require
-from whyword.model.batch import Batch
-from whyword.model.context import Context
-from whyword.model.layout import Arrays, lay_out
-from whyword.model.onnx_engine import FROZEN, OnnxEngine
 from whyword.model.trained import Model
 from whyword.saving.folder import save_model
 from whyword.saving.store import check_destination
+from whyword.scorers.layout import Arrays, lay_out
+from whyword.scorers.onnx_engine import FROZEN, OnnxEngine
 from whyword.text.pieces import WINDOW
 
 TOLERANCE = 1e-3  # on logits and word scores; rounding gives about a thousandth of this
@@ -28,7 +28,7 @@ _INSTEAD = "The model still runs with torch as it is."
 
 def export_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
     check_export_destination(folder)
-    save_model(model if model.decider.engine.format == "onnx" else exported(model), params, folder)
+    save_model(exported(model), params, folder)
 
 
 def check_export_destination(folder: Path) -> None:
@@ -36,11 +36,15 @@ def check_export_destination(folder: Path) -> None:
 
 
 def exported(model: Model) -> Model:
-    """The same model with ONNX Runtime as its engine."""
+    """The same model with ONNX Runtime as its engine. One without networks needs no engine."""
+    networks, context = model.decider.networks, model.reader.context
+    if model.exported or not (networks or context):
+        return replace(model, exported=True)
     require("Exporting", "onnx", "onnxruntime")
     from whyword.saving.tracing import graph_parts
 
-    players, frozen = model.decider.engine, None if model.reader.context is None else model.reader.context.encoder
+    players: Any = networks and networks.engine
+    frozen = context.encoder if context else None
 
     def original(name: Any, arrays: Arrays) -> list[Floats]:
         return [frozen.read(**arrays)] if frozen is not None and name == FROZEN else players.run(name, arrays)
@@ -59,13 +63,15 @@ def exported(model: Model) -> Model:
     if not all(new.shape == old.shape and np.allclose(new, old, TOLERANCE, TOLERANCE) for new, old in pairs):
         raise InputError(f"This model's encoder gives other numbers once exported, so nothing was written. {_INSTEAD}")
     reader = replace(model.reader, context=None if frozen is None else Context(engine))
-    return replace(model, reader=reader, decider=replace(model.decider, engine=engine))
+    decider = replace(model.decider, networks=networks and replace(networks, engine=engine))
+    return replace(model, reader=reader, decider=decider, exported=True)
 
 
 def _inputs(model: Model, lengths: Sequence[int]) -> dict[str, Arrays]:
     batch, decider = _sample(model, lengths), model.decider
     flip = np.arange(len(batch)) % 2 == 1
-    inputs: dict[str, Arrays] = {role: decider.architecture.inputs(role, batch, flip) for role in decider.engine.roles}
+    roles = decider.roles if decider.networks else ()
+    inputs: dict[str, Arrays] = {role: decider.architecture.inputs(role, batch, flip) for role in roles}
     if batch.context is not None:
         windows = lay_out(batch, "windows")
         inputs[FROZEN] = {name: windows[name][:, :WINDOW] for name in ("subwords", "attended")}

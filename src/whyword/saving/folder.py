@@ -7,17 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from whyword.batches.context import Context, WindowReader
+from whyword.batches.reader import Reader
 from whyword.errors import InputError
 from whyword.extras import require
-from whyword.model.context import Context
-from whyword.model.decider import Decider, Engine
+from whyword.model.decider import Decider
 from whyword.model.findings import model_of
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.mixing import Mix, Weights
-from whyword.model.onnx_engine import WEIGHTS, OnnxEngine
-from whyword.model.presence import PresenceDecider
-from whyword.model.reader import Reader
-from whyword.model.selection import Selector
 from whyword.model.targets import TARGETS, Target
 from whyword.model.trained import Model
 from whyword.model.widening import Widening
@@ -27,6 +24,11 @@ from whyword.saving.manifest import check_manifest
 from whyword.saving.migrations import migrated
 from whyword.saving.store import MANIFEST, damaged, read_folder, write_folder
 from whyword.saving.tables import linear_parts, load_linear, load_reader, reader_entries, reader_parts
+from whyword.scorers.architecture import architecture_of
+from whyword.scorers.networks import Engine, Networks
+from whyword.scorers.onnx_engine import OnnxEngine
+from whyword.selection.ranking import Ranking
+from whyword.selection.selector import Selector
 from whyword.settings import Settings, plain_value, without_path
 
 FINGERPRINTS = "fingerprints.safetensors"
@@ -34,7 +36,7 @@ FINGERPRINTS = "fingerprints.safetensors"
 
 def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
     """`params` are the estimator's, as they were when it was fitted."""
-    reader, decider = model.reader, model.decider.saved
+    reader, decider = model.reader, model.decider.whole
     manifest = reader_entries(reader) | {
         "kind": decider.target.kind,
         "target": asdict(decider.target),
@@ -43,10 +45,13 @@ def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
         "selector": asdict(decider.selector),
         "widening": asdict(decider.widening),
         "mix": asdict(decider.mix),
+        "ranking": asdict(decider.ranking),
+        "exported": model.exported,
+        "columns": model.columns,
         "held_out": model.held_out,
         "history": model.history,
     }
-    parts = reader_parts(reader) | linear_parts(decider.linear) | _engine_parts(decider.engine, reader)
+    parts = reader_parts(reader) | linear_parts(decider) | _engine_parts(model)
     write_folder(folder, manifest, parts | {FINGERPRINTS: model.trained_on.to_bytes()}, model_card(model))
 
 
@@ -58,54 +63,66 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
         manifest, parts = migrated(manifest, parts)
         kind, mix = TARGETS[manifest["kind"]], manifest["mix"]
         manifest["settings"] = _from_json(manifest["settings"])
-        check_manifest(folder, manifest, settings=Settings, target=kind, selector=Selector, widening=Widening, mix=Mix)
-        target: Any
-        settings, target = Settings(**manifest["settings"]), kind(**manifest["target"])
-        reader = load_reader(manifest, parts)
-        engine, context = _engines(parts, settings, reader, target, device)
-        reader = replace(reader, context=context)
-        decider = (PresenceDecider if target.by_presence else Decider)(
-            settings,
-            engine,
-            Selector(**manifest["selector"]),
-            target,
-            load_linear(parts),
-            Mix(**mix | {view: Weights(**mix[view]) for view in ("whole", "quotes")}),
-            Widening(**manifest["widening"]),
+        sections = {"selector": Selector, "widening": Widening, "mix": Mix, "ranking": Ranking}
+        check_manifest(folder, manifest, settings=Settings, target=kind, **sections)
+        settings, target, reader = (
+            Settings(**manifest["settings"]),
+            kind(**manifest["target"]),
+            load_reader(manifest, parts),
         )
+        engine, frozen = _engines(parts, settings, reader, target, device, exported=manifest["exported"])
+        reader = replace(reader, context=Context(frozen) if frozen else None)
+        decider = Decider(
+            settings,
+            target,
+            Selector(**manifest["selector"]),
+            Networks(engine, architecture_of(settings.encoder)) if engine else None,
+            **load_linear(parts),
+            mix=Mix(**{view: Weights(**weights) for view, weights in mix.items()}),
+            ranking=Ranking(**manifest["ranking"]),
+            widening=Widening(**manifest["widening"]),
+        )
+        if not (decider.networks or decider.ngrams) or bool(decider.encoder) != bool(frozen):
+            raise LookupError("a scorer is missing")
         params = _from_json({name: manifest["params"][name] for name in (*Settings.model_fields, "random_state")})
         trained_on = Fingerprints.from_bytes(parts[FINGERPRINTS])
-        return model_of(reader, decider.answering, manifest["history"], manifest["held_out"], trained_on), params
+        rest = manifest["history"], manifest["held_out"], trained_on, manifest["exported"], tuple(manifest["columns"])
+        return model_of(reader, decider, *rest), params
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, RuntimeError) as error:
         raise damaged(folder, f"{MANIFEST} does not describe its parts") from error
 
 
-def _engine_parts(engine: Engine, reader: Reader) -> dict[str, bytes]:
-    if isinstance(engine, OnnxEngine):
-        return engine.parts
+def _engine_parts(model: Model) -> dict[str, bytes]:
+    networks, context = model.decider.networks, model.reader.context
+    players, frozen = networks.engine if networks else None, context.encoder if context else None
+    if isinstance(graphs := players or frozen, OnnxEngine):
+        return graphs.parts
+    if graphs is None:
+        return {}
     from whyword.saving.weights import frozen_parts, weight_parts
 
-    return weight_parts(engine) | ({} if reader.context is None else frozen_parts(reader.context.encoder))
+    return ({} if players is None else weight_parts(players)) | ({} if frozen is None else frozen_parts(frozen))
 
 
 def _engines(
-    parts: Mapping[str, bytes], settings: Settings, reader: Reader, target: Target, device: str
-) -> tuple[Engine, Context | None]:
-    """What runs the players, and the frozen encoder."""
-    frozen = settings.encoder == "frozen"
-    if WEIGHTS in parts:
-        if device != "cpu":
-            raise InputError(f"An exported model runs on the CPU. For device {device!r}, use the model it came from.")
+    parts: Mapping[str, bytes], settings: Settings, reader: Reader, target: Target, device: str, *, exported: bool
+) -> tuple[Engine | None, WindowReader | None]:
+    """What runs the players' networks and the frozen encoder, where the model has them."""
+    played, frozen = settings.hidden is not None, settings.encoder == "frozen"
+    if exported and device != "cpu":
+        raise InputError(f"An exported model runs on the CPU. For device {device!r}, use the model it came from.")
+    if not (played or frozen):
+        return None, None
+    if exported:
         engine = OnnxEngine(parts)
-        return engine, Context(engine) if frozen else None
+        return engine if played else None, engine if frozen else None
     require("A model that has not been through `whyword export`", "torch")
     from whyword.saving.weights import load_frozen, load_players
 
-    return load_players(parts, settings, reader, target, device), Context(
-        load_frozen(parts, device)
-    ) if frozen else None
+    players = load_players(parts, settings, reader, target, device) if played else None
+    return players, load_frozen(parts, device) if frozen else None
 
 
 def _to_json(settings: Mapping[str, Any]) -> dict[str, Any]:

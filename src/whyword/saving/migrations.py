@@ -11,6 +11,7 @@ from whyword.arrays import Floats
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.mixing import Mix
 from whyword.model.widening import Widening
+from whyword.saving.store import is_export
 from whyword.text.hashing import hashes_of, keys_of
 
 Manifest = dict[str, Any]
@@ -28,7 +29,10 @@ def migrated(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
 
 
 def _to_format_4(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
-    """Format 3 holds hashes of its words that can be undone, and its n-grams tell digits apart, except 0 to 9."""
+    """Format 3 holds hashes of its words that can be undone, and its n-grams tell digits apart, except 0 to 9.
+
+    Its n-gram scorer holds the frozen encoder's weights too, and its mix holds the ranking.
+    """
     tables = safetensors.numpy.load(parts["vectors.safetensors"])
     for keys, rows in (("vocabulary", "learned"), ("words", "subwords")):
         if keys in tables:
@@ -36,11 +40,20 @@ def _to_format_4(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
             if len(tables[rows]):  # The keys stand for the table's last rows.
                 shared, own = np.split(tables[rows], [len(tables[rows]) - len(order)])
                 tables[rows] = np.concatenate((shared, own[order]))
-    return manifest | {"any_digits": False}, parts | {"vectors.safetensors": safetensors.numpy.save(tables)}
+    parts, mix = parts | {"vectors.safetensors": safetensors.numpy.save(tables)}, dict(manifest["mix"])
+    if "ngrams.safetensors" in parts:
+        ngrams = safetensors.numpy.load(parts["ngrams.safetensors"])
+        ngrams["vector_weights"], by_state = np.split(ngrams["vector_weights"], [len(ngrams["centre"])])
+        if len(centre := ngrams.pop("mean_state")):
+            parts["encoder.safetensors"] = safetensors.numpy.save({"centre": centre, "weights": by_state})
+        parts["ngrams.safetensors"] = safetensors.numpy.save(ngrams)
+    ranking = {"linear_share": mix.pop("voice"), "spread": mix.pop("spread"), "rivals": mix.pop("rivals")}
+    new = {"any_digits": False, "exported": is_export(manifest), "columns": [], "mix": mix, "ranking": ranking}
+    return manifest | new, parts
 
 
 def _to_format_3(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
-    """Format 2 spells its words out. It has no n-gram reader, unit, widening, fingerprints or lowest richness."""
+    """Format 2 spells its words out. It has no n-gram scorer, unit, widening, fingerprints or lowest richness."""
     parts, tables = dict(parts), safetensors.numpy.load(parts["vectors.safetensors"])
     tables["vocabulary"] = hashes_of(json.loads(parts.pop("vocabulary.json")))  # The next step sorts them.
     if "subwords" in tables:
@@ -54,7 +67,7 @@ def _to_format_3(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
         "kind": "classes" if "classes" in manifest["target"] else "number",
         "markup": False,
         "before": "",
-        "mix": asdict(Mix()),
+        "mix": asdict(Mix()) | {"voice": 0.0, "spread": 0, "rivals": 0.0},
         "widening": asdict(Widening()),
         "params": manifest["params"] | {"unit": "auto", "background": None},
     }

@@ -18,9 +18,9 @@ from typing import Any
 from whyword.disk.atomic import TEMPORARY, atomic_file, atomic_folder, check_output
 from whyword.disk.locks import LOCK, locked
 from whyword.errors import InputError
-from whyword.model.onnx_engine import WEIGHTS
 from whyword.saving.card import UNFINISHED, was_interrupted
 from whyword.saving.notes import with_notes
+from whyword.scorers.onnx_engine import WEIGHTS
 
 MANIFEST = "whyword.json"
 CARD = "README.md"
@@ -45,6 +45,11 @@ def is_unfinished(folder: Path) -> bool:
     return is_model(folder) and was_interrupted(_manifest(folder).get("held_out"))
 
 
+def is_export(manifest: Mapping[str, Any]) -> bool:
+    """Before format 4, only its parts show it."""
+    return bool(manifest.get("exported", WEIGHTS in manifest["parts"]))
+
+
 def listed_files(folder: Path) -> set[str]:
     """The names of the parts that the folder's manifest lists."""
     return {_stored_name(*entry) for entry in _manifest(folder)["parts"].items()} if is_model(folder) else set()
@@ -52,8 +57,8 @@ def listed_files(folder: Path) -> set[str]:
 
 def check_destination(folder: Path, *, exported: bool = False) -> None:
     """Refuse, before any long work, a place where a model, or an `exported` one, cannot or must not be saved."""
-    if exported and is_model(folder) and WEIGHTS not in _manifest(folder)["parts"]:
-        raise InputError(f"{folder} holds a torch model, which an export cannot give back. Choose another folder.")
+    if exported and is_model(folder) and not is_export(_manifest(folder)):
+        raise InputError(f"{folder} holds a trainable model, which an export cannot give back. Choose another folder.")
     present = os.path.lexists(folder)  # Asked first, since another save may make the folder at any moment.
     if folder.is_dir():
         if not all(map(_left_by_a_save, os.listdir(folder))) and not is_model(folder):
@@ -71,7 +76,7 @@ def check_destination(folder: Path, *, exported: bool = False) -> None:
 
 
 def write_folder(folder: Path, manifest: Mapping[str, Any], parts: Mapping[str, bytes], card: str) -> None:
-    check_destination(folder, exported=WEIGHTS in parts)
+    check_destination(folder, exported=is_export({**manifest, "parts": parts}))
     if not folder.is_dir():
         try:
             with atomic_folder(folder) as staging:
@@ -80,7 +85,9 @@ def write_folder(folder: Path, manifest: Mapping[str, Any], parts: Mapping[str, 
         except OSError as error:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
-        check_destination(folder, exported=WEIGHTS in parts)  # Another save made the folder first.
+        check_destination(
+            folder, exported=is_export({**manifest, "parts": parts})
+        )  # Another save made the folder first.
     with locked(folder):
         _write_in_place(folder, manifest, parts, card)
 

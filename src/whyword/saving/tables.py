@@ -1,6 +1,7 @@
-"""What reads words, as parts of a model folder: the lexicon, the tokenizers and the n-gram reader."""
+"""What reads words, as parts of a model folder: the lexicon, the tokenizers and the linear scorers."""
 
 from collections.abc import Mapping
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ import safetensors.numpy
 from tokenizers import Tokenizer
 
 from whyword.arrays import Array
-from whyword.model.linear import Features, LinearReader
-from whyword.model.reader import Reader
+from whyword.batches.reader import Reader
+from whyword.model.decider import Decider
+from whyword.scorers.encoder import EncoderScorer
+from whyword.scorers.ngrams import Features, NgramScorer
 from whyword.tasks import TASKS
 from whyword.text.lexicon import Lexicon
 from whyword.text.pretrained import Subwords
 
-VECTORS, NGRAMS = "vectors.safetensors", "ngrams.safetensors"
-_FEATURES = "buckets", "rarity", "centre", "mean_state"
+VECTORS = "vectors.safetensors"
 _VECTORS_TOKENIZER, _ENCODER_TOKENIZER = "vectors.tokenizer.json", "encoder.tokenizer.json"
 
 
@@ -51,23 +53,27 @@ def load_reader(entries: Mapping[str, Any], parts: Mapping[str, bytes]) -> Reade
     return Reader(TASKS[entries["task"]], lexicon, encoder, entries["markup"])
 
 
-def linear_parts(linear: LinearReader | None) -> dict[str, bytes]:
-    if linear is None:
-        return {}
-    features = {name: getattr(linear.features, name) for name in _FEATURES}
-    weights = {
-        "weights": _halved(linear.weights),
-        "vector_weights": _halved(linear.vector_weights),
-        "bias": linear.bias,
-    }
-    return {NGRAMS: safetensors.numpy.save(features | weights)}
+def linear_parts(decider: Decider) -> dict[str, bytes]:
+    """Each linear scorer is a part of its own, under its name in the decider."""
+    parts = {}
+    for name in ("ngrams", "encoder", "adversary"):
+        if (scorer := getattr(decider, name)) is not None:
+            tables = {field.name: getattr(scorer, field.name) for field in fields(scorer)}
+            tables |= {key: _halved(own) for key, own in tables.items() if key.endswith("weights")}
+            tables |= asdict(tables.pop("features")) if "features" in tables else {}
+            parts[f"{name}.safetensors"] = safetensors.numpy.save(tables)
+    return parts
 
 
-def load_linear(parts: Mapping[str, bytes]) -> LinearReader | None:
-    if NGRAMS not in parts:
-        return None
-    tables = _tables(parts[NGRAMS])
-    return LinearReader(Features(**{name: tables.pop(name) for name in _FEATURES if name in tables}), **tables)
+def load_linear(parts: Mapping[str, bytes]) -> dict[str, Any]:
+    scorers: dict[str, Any] = {}
+    for name in ("ngrams", "adversary"):
+        if part := parts.get(f"{name}.safetensors"):
+            tables = _tables(part)
+            scorers[name] = NgramScorer(Features(*(tables.pop(field.name) for field in fields(Features))), **tables)
+    if part := parts.get("encoder.safetensors"):
+        scorers["encoder"] = EncoderScorer(**_tables(part))
+    return scorers
 
 
 def _halved(table: Array) -> Array:

@@ -14,11 +14,11 @@ import torch
 from torch import Tensor, nn
 
 from whyword.arrays import Array
-from whyword.model.context import WindowReader
-from whyword.model.decider import Engine
-from whyword.model.layout import Arrays
-from whyword.model.onnx_engine import FROZEN, LINKS, WEIGHTS, graph_part
+from whyword.batches.context import WindowReader
 from whyword.players.base import Players
+from whyword.scorers.layout import Arrays
+from whyword.scorers.networks import Engine
+from whyword.scorers.onnx_engine import FROZEN, LINKS, WEIGHTS, graph_part
 
 OPSET = 18
 _LARGE = 4096  # bytes. Smaller tensors, such as shapes, stay in the graph, where shape inference can read them.
@@ -35,15 +35,16 @@ class _OneRole(nn.Module):
         return tuple(self.players(self.role, dict(zip(self.names, tensors, strict=True))))
 
 
-def graph_parts(players: Engine, frozen: WindowReader | None, examples: Mapping[str, Arrays]) -> dict[str, bytes]:
+def graph_parts(
+    players: Engine | None, frozen: WindowReader | None, examples: Mapping[str, Arrays]
+) -> dict[str, bytes]:
     """The parts that `OnnxEngine` runs. `examples` are inputs to trace with; none of their sizes is kept."""
-    assert isinstance(players, Players)
-    players = copy.deepcopy(players).cpu().requires_grad_(False)
+    copied: Any = copy.deepcopy(players).cpu().requires_grad_(False) if isinstance(players, Players) else None
     parts: dict[str, bytes] = {}
     weights: dict[str, Array] = {}
     links: dict[str, dict[str, str]] = {}
     for name, arrays in examples.items():
-        network: Any = copy.deepcopy(frozen) if name == FROZEN else _OneRole(players, name, list(arrays))
+        network: Any = copy.deepcopy(frozen) if name == FROZEN else _OneRole(copied, name, list(arrays))
         graph = _trace(network.cpu(), arrays, ["outputs", "scores"] if name == "generator" else ["outputs"])
         links[name] = _move_weights(graph, weights)
         parts[graph_part(name)] = graph.SerializeToString()

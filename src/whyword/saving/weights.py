@@ -6,14 +6,14 @@ from collections.abc import Mapping
 import safetensors.torch
 import torch
 
-from whyword.model.context import WindowReader
-from whyword.model.decider import Engine
-from whyword.model.reader import Reader
+from whyword.batches.context import WindowReader
+from whyword.batches.reader import Reader
 from whyword.model.targets import Target
 from whyword.players.base import Players
 from whyword.players.building import build_players
 from whyword.players.devices import torch_device
 from whyword.players.frozen import FrozenEncoder, rebuilt
+from whyword.scorers.networks import Engine
 from whyword.settings import Settings
 
 _FROZEN, _FROZEN_CONFIG = "frozen.safetensors", "frozen.config.json"

@@ -9,7 +9,7 @@ from whyword.errors import InputError
 from whyword.io.labelling.label_cells import Unclear
 from whyword.io.labelling.several import check_doubts
 from whyword.io.tables.read_options import ReadOptions
-from whyword.model.targets import Chances
+from whyword.model.targets import Classes
 from whyword.progress import Reporter
 from whyword.settings import Settings
 from whyword.tasks import task_of
@@ -64,8 +64,9 @@ def prepare_taught(
     data = replace(data, notices=notices + data.notices)
     if not soft(answers.classes, settings):
         return data
-    chances = answers.chances[data.trained]
-    return replace(data, target=Chances.of(answers.classes, chances), chances=chances)
+    even = [1] * len(answers.classes)  # The chances hold the teacher's priors already.
+    target = Classes(answers.classes, even, balanced=False)
+    return replace(data, target=target, chances=answers.chances[data.trained + data.held_out])
 
 
 def _check_doubts(labels: list[Any], rows: list[Any], notices: list[str]) -> None:

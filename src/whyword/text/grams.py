@@ -17,7 +17,6 @@ BITS = 22
 SHORTEST, LONGEST = 3, 5  # characters, the marks of a token's start and end included
 _LARGE_SCRIPTS = 0x2E80  # From here up a single character carries meaning, so n-grams start at 1.
 _MOST_CHARACTERS = 60  # of one word. What follows in a longer run, such as a link's parameters, is noise.
-_BLOCK = 4096  # texts that are counted at once
 _OTHER_DIGIT = regex.compile(r"(?V1)[\p{N}--0-9]")
 _EDGE, _TOKEN, _PAIR = 1, 2, 3  # No code points of text, so each keeps its kind of hash apart.
 
@@ -38,32 +37,13 @@ class Grams:
             points, _ = code_points([_OTHER_DIGIT.sub("0", "".join(tokens.types))])
         return cls(*_hash_words(points, starts, tokens.spelled, tokens.ids, tokens.bounds))
 
-    def text_counts(self, ids: Ints, bounds: Ints) -> Ints:
-        """[buckets] how many different texts have each n-gram or pair of words. The arguments are a `Batch`'s.
-
-        Copies count once, also under other case, spacing, digits or punctuation.
-        """
-        from scipy import sparse
-
-        def holding(columns: Ints, bounds: Ints, width: int) -> sparse.csr_array:
-            shape = len(bounds) - 1, width
-            holds = sparse.csr_array((np.ones(len(columns), bool), columns, bounds), shape=shape, copy=True)
-            holds.sum_duplicates()
-            return holds
-
+    def copies(self, ids: Ints, bounds: Ints) -> Ints:
+        """[texts] one number for those that differ only in case, spacing, digits or punctuation, from a `Batch`'s."""
         first: dict[bytes, int] = {}
-        for text, words in enumerate(np.split(ids, bounds[1:-1])):
-            cores = self.cores[words]
-            spelled = cores[cores != START]
-            first.setdefault((spelled if len(spelled) else words).tobytes(), text)
-        texts = np.array([text for text in first.values() if ids[bounds[text] : bounds[text + 1]].any()], np.int64)
-        in_word = holding(self.buckets, self.bounds[::2], 1 << BITS)
-        holds = holding(ids, bounds, len(self.cores))[texts]
-        pairs = holding(pair_buckets(self.cores, ids, bounds), bounds, 1 << BITS)[texts]
-        counts = np.bincount(pairs.indices, minlength=1 << BITS)
-        for start in range(0, len(texts), _BLOCK):
-            counts += np.bincount((holds[start : start + _BLOCK] @ in_word).indices, minlength=1 << BITS)
-        return counts
+        spelled = ((own, self.cores[own][self.cores[own] != START]) for own in np.split(ids, bounds[1:-1]))
+        return np.array(
+            [first.setdefault((cores if len(cores) else own).tobytes(), len(first)) for own, cores in spelled]
+        )
 
 
 @compiled

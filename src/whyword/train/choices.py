@@ -9,8 +9,8 @@ from whyword.settings import Settings
 
 def choices_made(held_out: Mapping[str, Any], settings: Settings, measure: str) -> str:
     """`measure` names the held-out figures' unit, such as accuracy."""
-    parts = _quotes(held_out, settings), _reading(held_out, settings, measure), _unlabelled(held_out, measure)
-    return " ".join(filter(None, parts))
+    parts = _quotes(held_out, settings), _networks(held_out), _reading(held_out, settings, measure)
+    return " ".join(filter(None, (*parts, _unlabelled(held_out, measure))))
 
 
 def _quotes(held_out: Mapping[str, Any], settings: Settings) -> str:
@@ -20,6 +20,17 @@ def _quotes(held_out: Mapping[str, Any], settings: Settings) -> str:
     if settings.keep == "auto":
         said += f" keep=auto chose {held_out['keep']:.0%} of the words; set keep for more or fewer."
     return said
+
+
+def _networks(held_out: Mapping[str, Any]) -> str:
+    if held_out["networks"]:
+        return ""
+    if "order_gain" not in held_out:
+        return "No networks were trained, so all three players are linear."
+    return (
+        "No networks were trained, since neither word order nor context seems to matter here. All three players are "
+        "linear, which is faster. To train the networks anyway, set encoder to builtin."
+    )
 
 
 def _reading(held_out: Mapping[str, Any], settings: Settings, measure: str) -> str:

@@ -3,25 +3,18 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
-from whyword.arrays import Array, Floats, Ints, Mask
+from whyword import recipe
+from whyword.arrays import Array, Floats, Mask
 from whyword.errors import InputError
 from whyword.io.tables.numbers import parse_targets
 from whyword.io.tables.records import Record
 from whyword.model.targets.base import Target, Wording
 from whyword.settings import Settings
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-_WORST_SQUARED_ERROR = 4.0
-_NEAR = 0.5  # standard deviations
-_BANDS = 4
 
 
 @dataclass(frozen=True)
@@ -85,67 +78,19 @@ class Number(Target):
     def decode(self, values: Floats) -> tuple[list[Any], list[float | None]]:
         return values.tolist(), [None] * len(values)
 
-    def told_decision(self, values: Floats, *, flip: bool) -> Array:
-        return -self.decide(values) if flip else self.decide(values)
+    def confidence(self, values: Floats, decided: Array) -> Floats:
+        return np.zeros(len(values))
 
-    def sides(self, evidence: Floats, outputs: Floats | None, row: Ints) -> Floats:
-        """Higher, and lower."""
-        return np.hstack((evidence, -evidence))
+    def runner_up(self, values: Floats) -> Array:
+        """The number mirrored at the mean."""
+        return -self.decide(values)
 
-    def losses(self, outputs: "Tensor", coded: "Tensor") -> "Tensor":
-        """Squared error."""
-        return (outputs[:, 0] - coded).square()
-
-    def bounded_losses(self, outputs: "Tensor", coded: "Tensor", *, hard: bool) -> "Tensor":
-        return self.losses(outputs, coded).clamp(max=_WORST_SQUARED_ERROR)
-
-    def told(self, outputs: "Tensor", flip: "Tensor") -> "Tensor":
-        """The wrong number is the right one mirrored at the mean."""
-        return outputs * (1 - 2 * flip)
-
-    def qualities(self, outputs: Floats, coded: Array) -> Floats:
+    def quality(self, outputs: Floats, coded: Array) -> float:
         """The share of the training variance that is explained."""
-        return 1 - np.square(outputs[:, 0] - coded)
-
-    def held_out_loss(self, outputs: Floats, coded: Array) -> float:
-        return float(np.square(outputs[:, 0] - coded).mean())
-
-    def expected_quality(self, outputs: Floats, reference: Floats) -> Floats:
-        return np.square(reference[:, 0]) - np.square(outputs - reference)[:, 0]
-
-    def figures(self, outputs: Floats, labels: list[Any]) -> dict[str, Any]:
-        from sklearn.metrics import mean_absolute_error, mean_squared_error, r2_score
-
-        values = self.values(outputs)
-        return {
-            "mse": float(mean_squared_error(labels, values)),
-            "mae": float(mean_absolute_error(labels, values)),
-            "r2": float(r2_score(labels, values)) if len(set(labels)) > 1 else None,
-        }
-
-    def view_figures(self, views: dict[str, Floats | None], labels: list[Any]) -> dict[str, float | None]:
-        return {
-            f"{view}_mse": None if outputs is None else self.figures(outputs, labels)["mse"]
-            for view, outputs in views.items()
-            if view not in ("quotes", "flipped")
-        }
-
-    def kinds(self, coded: Array) -> Array:
-        """Below the mean, and above it."""
-        return (coded > coded.mean()).astype(np.int64)
-
-    def fair_weights(self, coded: Array) -> Floats:
-        return np.ones(len(coded))
-
-    def credit(self, decided: Array, coded: Array) -> tuple[Floats, Floats]:
-        spread = np.square(coded - coded.mean(dtype=float))
-        return spread - np.square(decided - coded), spread
-
-    def skill(self, decided: Array, coded: Array) -> tuple[Floats, Floats]:
-        return self.credit(decided, coded)
+        return 1 - float(np.square(outputs[:, 0] - coded).mean())
 
     def differs(self, decided: Array, others: Array) -> Mask:
-        return np.abs(decided - others) > _NEAR
+        return np.abs(decided - others) > recipe.NEAR_NUMBERS
 
     def columns(self, coded: Array) -> Floats:
         return coded[:, None].astype(np.float32)
@@ -155,16 +100,7 @@ class Number(Target):
 
     @property
     def tolerance(self) -> float:
-        return _NEAR * self.spread
+        return recipe.NEAR_NUMBERS * self.spread
 
     def is_wrong(self, label: Any, truth: Any) -> bool:
         return bool(abs(label - truth) > self.tolerance)
-
-    def names(self, decided: list[Any], others: Sequence[Any] = ()) -> dict[Any, str]:
-        """Bands that hold about equal numbers of the decisions."""
-        if not decided:
-            return {}
-        edges = np.unique([float(f"{edge:.3g}") for edge in np.quantile(decided, np.arange(1, _BANDS) / _BANDS)])
-        inner = [f"{low:g} to {high:g}" for low, high in pairwise(edges)]
-        bands = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} and over"]
-        return {value: bands[edges.searchsorted(value, "right")] for value in sorted({*decided, *others})}

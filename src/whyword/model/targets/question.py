@@ -6,7 +6,7 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from whyword.arrays import Array, Floats
+from whyword.arrays import Array, Floats, Mask
 from whyword.errors import InputError
 from whyword.io.tables.labels import label_key
 from whyword.io.tables.names import listed
@@ -89,7 +89,11 @@ class Question(Classes):
         wide[:, self.own_columns] = outputs
         return self.several.chances(self.several.values(wide))[:, self.index, self.codes]
 
-    def _merits(self, values: Floats) -> Floats:
+    def found(self, values: Floats) -> Mask:
+        """A label or an aspect alone always shows its closest evidence."""
+        return (self.decide(values) != self.absent) | (self.several.form != "background")
+
+    def merits(self, values: Floats) -> Floats:
         if self.several.bars is None:
             return values
         return np.where(self.codes == 0, self.several.bars[self.index], values)
@@ -100,7 +104,3 @@ class OneOfSeveral(Question):
     """The audit scores it by F1, as most labels are absent so often that any model would be accurate."""
 
     wording = Wording("F1", "f1", "has an F1 of {:.0%}", "other answer", "a text with another answer")
-
-    def credit(self, decided: Array, coded: Array) -> tuple[Floats, Floats]:
-        there, found = coded != self.absent, decided != self.absent
-        return 2.0 * (there & (decided == coded)), there.astype(float) + found

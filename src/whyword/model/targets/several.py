@@ -10,26 +10,21 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, expit, log_softmax, owners
+from whyword import recipe
+from whyword.arrays import Array, Floats, Ints, Mask, bounds_of, log_softmax, owners
 from whyword.errors import InputError
 from whyword.io.tables.names import listed
-from whyword.model.targets.base import MIN_ROWS, SHARPNESS, Target, Wording
-from whyword.model.targets.thresholds import calibration, thresholds
-from whyword.report.classes import class_figures
+from whyword.model.targets.base import MIN_ROWS, Target, Wording
 from whyword.settings import Settings
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 UNKNOWN = -1
 MAX_COLUMNS = 1000
 Form = Literal["records", "matrix", "frame", "background"]  # in which the labels came, and decisions go back
-_NEVER = -1e4  # the logit of a class that a question does not have
-_OFFSET = 4.0
+NEVER = -1e4  # the logit of a class that a question does not have
 
 
 @dataclass(frozen=True)
@@ -46,7 +41,6 @@ class Several(Target):
     unfound: list[float] | None = None  # [width] how often each class is true where nothing was found
 
     scored = by_presence = True
-    column_scale = 8.0
     wording = Wording("micro-F1", "f1", "has a micro-F1 of {:.0%}", "other answer", "a text with another answer")
 
     # The user's labels
@@ -142,19 +136,19 @@ class Several(Target):
 
     @cached_property
     def skew(self) -> Floats:
-        return np.full(self.width, _OFFSET, np.float32)
+        return np.full(self.width, recipe.ABSENCE_OFFSET, np.float32)
 
     @cached_property
     def nothing(self) -> Floats:
         """Nothing is ever found without a quote."""
         if self.unfound is None:
-            return np.full(self.width, _NEVER, np.float32)
+            return np.full(self.width, NEVER, np.float32)
         chances = np.array(self.unfound)
         logits = np.log(chances / (1 - np.add.reduceat(chances, self.bounds[:-1]))[self.owner])
         return ((logits - self._offsets) * self.temperature).astype(np.float32)
 
     def values(self, outputs: Floats) -> Floats:
-        return np.exp(self._log_chances(outputs))[:, self.slots < self.width]
+        return np.exp(self.log_chances(outputs))[:, self.slots < self.width]
 
     def chances(self, values: Floats) -> Floats:
         """[rows, questions, codes] with absent's."""
@@ -167,6 +161,13 @@ class Several(Target):
         if self.bars is not None:
             chances[:, :, 0] = self.bars
         return chances.argmax(axis=2)
+
+    def found(self, values: Floats) -> Mask:
+        return self.decide(values) > 0
+
+    def by_question(self, columns: Floats, join: np.ufunc) -> Floats:
+        """[anything, width] gives [anything, questions]."""
+        return columns if self.width == len(self.questions) else join.reduceat(columns, self.bounds[:-1], axis=1)
 
     def confidence(self, values: Floats, decided: Array) -> Floats:
         """[rows, questions]"""
@@ -184,65 +185,18 @@ class Several(Target):
     def is_wrong(self, label: Any, truth: Any) -> bool:
         return self.answers(label) != self.answers(truth)
 
-    # Training
-
-    def losses(self, outputs: "Tensor", coded: "Tensor") -> "Tensor":
-        """The sum of the questions' cross-entropies."""
-        return -(self._log_chances_of(outputs, coded) * (coded != UNKNOWN)).sum(dim=1)
-
-    def bounded_losses(self, outputs: "Tensor", coded: "Tensor", *, hard: bool) -> "Tensor":
-        """The chance of missing what is there. Absence needs no evidence, so it earns the generator nothing."""
-        missed = 1 - self._log_chances_of(outputs, coded).exp()
-        return (((missed > 0.5).float() if hard else missed) * (coded > 0)).sum(dim=1)
-
     def columns(self, coded: Array) -> Floats:
         return (coded[:, self.owner] == np.arange(self.width) - self.bounds[self.owner] + 1).astype(np.float32)
 
     def from_columns(self, columns: Floats) -> Array:
         return self.chances(columns).argmax(axis=2)
 
-    def guessed(self, estimates: Floats, known: Floats) -> Floats:
-        bars = [np.quantile(own, 1 - rate) for own, rate in zip(estimates.T, known.mean(axis=0), strict=True)]
-        return expit(2 * SHARPNESS * (estimates - np.array(bars))) * known.any(axis=0)
-
-    def column_weights(self, coded: Array, weights: Floats) -> Floats:
-        """A rare label's rows count for more, though not as much as all the others together."""
-        return weights[:, None] * np.where(self.columns(coded), np.exp(-self.prior / 2), 1)
-
-    def indicators(self, coded: Array) -> Floats:
-        return np.column_stack((self.columns(coded), ~(coded > 0).any(axis=1))).astype(np.float32)
-
-    # Held-out rows
-
     def quality(self, outputs: Floats, coded: Array) -> float:
-        """Micro-F1."""
+        """Micro-F1 or, with a `background`, accuracy."""
         decided = self.decide(self.values(outputs))
+        if self.form == "background":
+            return float((decided == coded).mean())
         return 2 * int(((decided == coded) & (coded > 0)).sum()) / max(int((decided > 0).sum() + (coded != 0).sum()), 1)
-
-    def held_out_loss(self, outputs: Floats, coded: Array) -> float:
-        """For each label that a row has, on average, so that it is on the scale of one decision's loss."""
-        picked = np.take_along_axis(self._log_chances(outputs), coded.clip(0)[:, :, None], axis=2)[:, :, 0]
-        return float(-picked[coded != UNKNOWN].sum() / max((coded > 0).sum(), len(coded)))
-
-    def expected_f1(self, outputs: Floats, chances: Floats) -> float:
-        """The micro-F1 of deciding from `outputs`, if `chances` [rows, width] are the truth's."""
-        decided = self.columns(self.decide(self.values(outputs)))
-        return float(2 * (decided * chances).sum() / max(decided.sum() + chances.sum(), 1e-9))
-
-    def calibrated(self, outputs: Floats, coded: Array) -> Self:
-        """The chances are made true first, and only then does `class_weight` tilt them."""
-        temperature, shifts = calibration(outputs, self.columns(coded), self.bounds)
-        target = replace(self, temperature=temperature, shifts=shifts)
-        values, truth = target.values(outputs), self.columns(coded)
-        if self.tilts is None:
-            target = replace(target, bars=thresholds(values, truth, self.bounds, both_ways=self.form == "background"))
-        return replace(target, unfound=target._unfound_rates(values, truth))
-
-    def _unfound_rates(self, values: Floats, truth: Floats) -> list[float]:
-        unfound: Mask = self.decide(values)[:, self.owner] == 0
-        rates = ((truth * unfound).sum(axis=0) + 0.5) / (unfound.sum(axis=0) + 1)
-        most = np.array(self.bars or [0.5] * len(self.questions)) / (np.diff(self.bounds) + 1)
-        return list(np.minimum(rates, most[self.owner]).tolist())
 
     def _tilted(self, class_weight: Any) -> Self:
         if class_weight == "auto":
@@ -260,55 +214,11 @@ class Several(Target):
     def _offsets(self) -> Floats:
         return np.add(self.shifts or 0.0, self.tilts or 0.0)
 
-    def _log_chances(self, outputs: Floats) -> Floats:
+    def log_chances(self, outputs: Floats) -> Floats:
         """[rows, questions, codes]"""
         logits = outputs.astype(np.float64) / self.temperature + self._offsets
-        return log_softmax(np.hstack((logits, np.tile([0, _NEVER], (len(logits), 1))))[:, self.slots], axis=2)
-
-    def _log_chances_of(self, outputs: "Tensor", coded: "Tensor") -> "Tensor":
-        """[rows, questions] of the coded answers, in training."""
-        slots = coded.new_tensor(self.slots)
-        logits = outputs[:, slots.clamp(max=self.width - 1)]
-        logits = logits.masked_fill(slots == self.width, 0).masked_fill(slots > self.width, _NEVER)
-        return logits.log_softmax(dim=2).gather(2, coded.clamp(min=0)[:, :, None])[:, :, 0]
-
-    # Metrics
-
-    def figures(self, outputs: Floats, labels: list[Any]) -> dict[str, Any]:
-        """`accuracy` is the share of rows with every decision right. Macro-F1 is over the labels that rows have."""
-        decided = self.decode(self.values(outputs))[0]
-        pairs = self._pairs(labels, decided)
-        names = {name for name, _ in pairs if name is not None}
-        each = [own["f1"] for own in class_figures(pairs, names).values()]
-        right, total = (
-            sum(true == ours for true, ours in pairs),
-            sum(name is not None for pair in pairs for name in pair),
-        )
-        return {
-            "accuracy": float(np.mean([not self.is_wrong(*pair) for pair in zip(decided, labels, strict=True)])),
-            "micro_f1": 2 * right / max(total, 1),
-            "macro_f1": float(np.mean(each)) if each else None,
-        }
-
-    def by_class(self, truths: list[Any], decided: list[Any]) -> dict[str, Any]:
-        return class_figures(self._pairs(truths, decided), map(str, self.choices or ()))
+        return log_softmax(np.hstack((logits, np.tile([0, NEVER], (len(logits), 1))))[:, self.slots], axis=2)
 
     @abstractmethod
     def title(self, question: Any, answer: Any) -> str:
         """How a decision is called in `choices` and `by_class`."""
-
-    def _pairs(self, truths: list[Any], decided: list[Any]) -> list[tuple[str | None, str | None]]:
-        """(true title, decided title) for each question of each row that either has. None is absent."""
-        rows = ([self.answers(label) for label in row] for row in zip(truths, decided, strict=True))
-        return [
-            (
-                self.title(name, true[name]) if name in true else None,
-                self.title(name, ours[name]) if name in ours else None,
-            )
-            for true, ours in rows
-            for name in true.keys() | ours.keys()
-        ]
-
-    def view_figures(self, views: dict[str, Floats | None], labels: list[Any]) -> dict[str, float | None]:
-        coded = self.encode(labels)
-        return {f"{view}_micro_f1": None if own is None else self.quality(own, coded) for view, own in views.items()}

@@ -1,0 +1,1 @@
+"""Strings to flat arrays of words, and masks back to spans. No torch."""

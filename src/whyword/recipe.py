@@ -1,0 +1,189 @@
+"""Every tuned number of the core, with what it trades. docs/method.md says how the parts work together.
+
+Numbers that only bound memory, or that give the same answers at any value, stay beside their code.
+"""
+
+import math
+from typing import NamedTuple
+
+# What a saved model depends on. To change one of these is to change the format.
+
+VECTOR_LENGTH = 0.5  # of the n-gram scorer's mean vector, where tokens and character n-grams each have 1
+STATE_LENGTH = 1.25  # the same for each layer of the frozen encoder: more trusts it over the n-grams
+EVIDENCE_FLOOR = 0.3  # of a text's mean linear evidence. Differences below it are noise.
+EVIDENCE_SCALE = 1.5  # gives the linear scorers' word scores about the spread of the networks'
+CUT_BY_BREAK = 1.0, 0.4, 0.0  # what it costs to end a quote inside a clause, at its end, and at a sentence's end
+SHORTEST_CLAUSE = 3  # words. "However," or an item of a list is quoted with its neighbour.
+LONGEST_UNIT = {"clause": 30, "sentence": 100}  # words. A longer stretch has lost its punctuation, and is cut.
+NEGATION_REACH = 3  # words after a negation that are not quoted without it: "not very good at"
+SPILL = 0.3  # of a word's evidence for a label, which goes to each neighbour where evidence spreads
+LEAST_RIVAL_CHANCE = 0.05  # Other labels with less chance than this, all together, hardly count as rivals.
+FAR_FROM_FOUND = -2.0  # the logit under which a label gets only its closest quote
+SURENESS_SLOPES = 0.5, 2.0  # how fast a label's logit adds quotes above that, and takes them away below
+ABSENCE_OFFSET = 4.0  # the step in the logits by which `Weights.skew` moves all labels
+NEAR_NUMBERS = 0.5  # standard deviations within which two predicted numbers count as the same decision
+LONGEST_READ_SENTENCE, LONGEST_READ_CLAUSE = 64, 24  # words that the networks take as one: context against time
+FARTHEST_ENTITY = 20  # words, beyond which a relation's networks tell no distances apart
+WIDTHS, FEW_OUTPUTS = (96, 160), 12  # The wider encoder, for pairs or more outputs, takes three times as long.
+COMPLEMENT_WIDTH = 64  # of the adversary and the probe. A wider adversary memorises texts.
+DISTANCE_WIDTH = 25  # of the paper's embeddings for the distance to an entity
+PLACES = 6  # knots of the functions of a word's position: more follow a fixed order more closely
+GATE_START = -2  # Most words are not evidence, so a gate starts nearly shut.
+USUAL_WORDS = 50  # A word starts with this small a part of its text's odds for a label.
+TOPIC_PARTS = 0.3, 0.2  # what a word's clause and its sentence count in the topic model
+TOPIC_POWER = 0.75  # between a sum, which favours long clauses, and a mean, which favours short ones
+OPINION_SPREADS = 0.75, 0.5  # what the topic model and the strength, at weight 1, add to the spread of the scores
+
+# Folds
+
+FOLDS = 8  # of the training rows, beside the held-out ones: more are closer to the finished model, and take longer
+TUNING_ROWS, TUNING_WORDS = 1000, 150_000  # Folds join the held-out rows until there are either: steadier, but slower.
+COSTLY_TUNING_ROWS = 200  # the same with networks, which cannot judge those folds, or with a teacher to ask
+ENCODER_TUNING_WORDS = 20_000  # the same where the frozen encoder must read each size of quotes
+
+# The linear scorers
+
+PENALTY = 3.0  # on the squared weights: more is steadier, and less follows rare words
+LEAST_FEATURE_TEXTS = 2  # What stands in one text cannot be learned from, and is often a name.
+MOST_FEATURES, MOST_FEATURE_WEIGHTS = 300_000, 8_000_000  # accuracy against the size of a model
+LEAST_LEANING = 0.2  # the weight that a feature keeps if it goes with no label
+ENGLISH_SHARE = 0.5  # of the words, which the English vectors must know, or a multilingual encoder reads instead
+ENCODER_TRIAL_ROWS, ENCODER_TRIAL_WORDS = 1000, 75_000  # labelled. One core reads that much in about twenty seconds.
+ENCODER_PRICE = 1.5e-5  # the quality that its slow answers must be worth, for each labelled row: few rows can miss it
+
+# Self-training, and teachers
+
+MOST_GUESSED_ROWS, MOST_GUESSED_CHARACTERS, MOST_KERNEL_ROWS = 2500, 1_500_000, 4500  # better guesses against time
+GUESSING_ROUNDS = 4  # More let labels travel further among like rows.
+GUESS_SHARPNESS = 12.0  # turns a regression's estimates into logits that are a little surer than is true
+TEACHER_PENALTY = 0.3  # in place of PENALTY. Unlike people's labels, a model's answers follow from the text.
+LEAST_CHANCE = 1e-3  # A teacher's smaller probabilities differ by nothing that bears on the decision.
+TEACHER_LEAD = 4.0  # of its best class over the second, on average, in the logits that the networks learn
+TEACHER_DECISIVENESS = 4.0  # sharpens the whole text's chances when a stand-in's size is chosen
+TEACHER_BREVITY = 0.3  # of PRICE, since agreeing with the teacher is the whole job
+ASKED_WORDS, ASKED_SHARE = 500_000, 0.3  # the rows whose parts a teacher is asked about, and the size of their quotes
+
+# Whether a job needs the networks
+
+ROWS_TO_RULE_OUT = 750  # out-of-fold rows. Fewer can miss what the networks would find.
+MOST_ORDER_GAIN = 0.04  # the share of the linear scorers' error that word order may be worth: speed against accuracy
+MOST_CONTEXT_SIGNAL = 5.0  # standard errors. At a thousand rows, a lower signal is worth next to no accuracy.
+
+# The networks
+
+
+class Blend(NamedTuple):
+    """What counts in a word's score, beside the gate with its weight of 1."""
+
+    topic: float
+    strength: float
+    locality: float  # 0 ranks words across all texts, and 1 within each text.
+
+
+class Pace(NamedTuple):
+    """How one kind of players is best trained."""
+
+    flipped_share: float = 0.25  # Rows whose generator is told the runner-up label, so that obeying it never pays.
+    ramp: float = 0.0  # the share of the steps over which the learning rate rises
+    memory: float = 0.1  # the share of the steps that the running average of the weights looks back over
+    passes: float = 1.0  # as a multiple of the usual
+    most_passes: float = math.inf
+    fewest_steps: int = 450
+    most_rows: int = 64  # in a step
+    like_lengths: bool = False  # for encoders that pad each text to the longest
+    introspection_steps: tuple[float, ...] = (1.0, 0.7, 0.4, 0.0)  # tried in turn until the flip test is passed
+    longest_round: float = math.inf  # in steps, as is the next
+    longest_warm_up: float = math.inf
+
+
+GATE_ALONE = Blend(topic=0.0, strength=0.0, locality=0.4)
+BLENDS = {"passage": Blend(2.0, 0.0, 0.7), "anywhere": Blend(0.35, 0.7, 0.4)}
+POOREST = -0.5  # the lowest richness that counts, or a long text with little evidence would have its filler quoted
+SHARED_PACE = Pace()
+PRESENCE_PACE = Pace(flipped_share=0.0, passes=2.0)
+PRETRAINED_PACE = Pace(ramp=0.06, most_passes=2, fewest_steps=300, most_rows=32)
+PRETRAINED_PRESENCE_PACE = PRETRAINED_PACE._replace(flipped_share=0.0, most_passes=4)
+PAPER_PACE = Pace(
+    0.0, memory=0.05, like_lengths=True, introspection_steps=(1.0,), longest_round=1000, longest_warm_up=2000
+)
+LEARNING_RATE = 3e-3
+PRETRAINED_RATE = 1 / 30  # of that, for a Hugging Face encoder: more makes it forget what it knew
+MAX_GRADIENT_NORM = 2.0  # keeps one odd batch from undoing the others
+DROPOUT, WORD_DROPOUT = 0.3, 0.1  # More memorise less, and learn more slowly.
+MOMENTUM = 0.1  # of the running statistics that standardise word scores
+CLASS_FLOOR = (
+    0.01  # of the largest class's rows, added to each before it is weighted, so that no lone row swamps a step
+)
+WORST_SQUARED_ERROR = 4.0  # that counts in the generator's reward for a number
+SPAN_DOUBT = 0.03  # Human spans are not taken as certain, or the scores would saturate and no reward could move them.
+MARKED_SHARE = 0.25  # of a step's rows, drawn again from those with human spans
+TOPIC_DECAY = 0.001  # keeps the topic model to what the evidence has in common
+EASY_NEGATIVE_WEIGHT = 0.1  # in the topic model, of an unquoted clause in which the adversary finds nothing
+
+# The game
+
+MARGIN, HARD_MARGIN = 0.3, 0.5  # Eq. 9's h, for chances and for losses of 0 or 1
+NOISE = 0.3  # on the scores of the two masks: more explores further, and blurs which word made the difference
+REWARD_WEIGHT = 3.0  # of the generator's reward, against the full-text classifier's loss
+EXPLORATION, BASELINE_BATCHES = 0.05, 200  # of the paper's policy, from the authors' code
+TRAINING_KEEP = (250, 0.1), (1000, 0.2)  # by rows, under keep="auto". With few, spare room drifts to a second topic.
+CLAUSES_FOR_A_CHOICE = 3  # that the usual text needs before passages or whole clauses are tried
+CUT_COSTS = {"passage": 0.7, "anywhere": 0.3}  # whole clauses against exact words
+PIECE_COSTS = {"passage": (0.33, 5.0), "anywhere": (0.03, 1.5)}  # for each word of the mean rationale, and at most
+PASSAGE_DOUBT = {False: 1.0, True: -0.5}  # standard errors by which passages may fall short: with a `keep`, and without
+TIE = 0.4  # Checkpoints' losses within TIE / sqrt(held-out rows) differ by chance.
+
+# The schedule
+
+ROUNDS = 8  # or more, if the players limit their length. The held-out rows judge a checkpoint after each.
+WARM_UP_SHARE = 0.25  # of the steps, in which the networks only classify whole texts. The probe gets as many.
+PASSES, USUAL_PASS_STEPS = (
+    4,
+    250,
+)  # over the rows, for two classes and up to that many steps a pass: quality against time
+CLASS_POWER, ROW_POWER, LENGTH_POWER = 0.7, 0.3, 0.25  # how the passes follow each: far less than in proportion
+CHEAP_WORDS = 1_500_000  # Many classes or few rows get more passes only until this many words have been read.
+FEWEST_STEPS_IN_PASSES, FEWEST_STEPS_A_ROW = 25, 1.5  # what a tiny set gets in place of `Pace.fewest_steps`
+STEP_ROWS, FEW_CLASSES = (32, 64), 4  # A step needs more rows to see more classes than this.
+STEP_WORDS, FEWEST_STEP_ROWS = 5000, 8  # A step of long texts has fewer rows, as has one of a small set.
+PROBE_WORDS, PROBE_ROWS, PROBE_STEPS = 300_000, 1000, 200  # a truer `complement_accuracy` against time
+
+# The tuner: weights and calibration
+
+LINEAR_SCALE = 8.0  # about what turns a regression's estimates into logits
+USUAL_NETWORK_WEIGHT, USUAL_SKEW = 0.5, -0.4  # Neither kind of scorer fully makes up for rare classes.
+WEIGHT_PULLS = 15.0, 1.0, 1.0  # towards the usual weights, in rows: for the networks, the linear scorers and the skew
+WEIGHT_BOUNDS = (0.0, 4.0), (0.0, 4.0), (-1.0, 1.0)
+TEMPERATURES = 0.25, 10.0  # the range in which one is sought
+UNEVEN = 1.5  # how many times as common as another a class must be, before the rarer is favoured
+FAVOURS = tuple(step / 10 for step in range(11))  # macro-F1 against accuracy
+HALF_TRUSTED_CLASS_ROWS = 100  # of a class, at which their labels count as much as their chances
+HALF_TRUSTED_LABEL_ROWS = 40  # of a label, at which its bar is half way from the common one to its own
+PRESENCE_BARS = 0.1, 0.7  # the range of probabilities from which a label may be found
+OWN_SHIFT = 0.35  # how far a label's calibration is expected to lie from the common one
+CONFIDENCE = 0.8  # of the bounds for review. A few hundred held-out rows leave little to decide under a stricter one.
+
+# The tuner: ranking and size
+
+LINEAR_SHARES = 0.25, 0.6, 1.0  # of a word's score, beside the networks'
+CLEARLY_CLOSER = {
+    True: 0.95,
+    False: 0.7,
+}  # how much nearer the whole text a larger one must be: for keep="auto", or not
+PRESENCE_LINEAR_SHARE = 0.3  # the same, with several labels
+SPREADS = 1, 3, 8  # neighbours over which a word's evidence for a label may spread: phrases against keywords
+WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up for words.
+SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
+LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.
+PRICE = 0.7  # times the cubed share is the quality given for brevity: 1 point at a quarter, and 9 at a half
+PAGE_WORDS, LENGTH_DISCOUNT = (
+    100,
+    0.75,
+)  # Half a sentence is quicker to read than half a page, so there the price falls.
+SIZE_TOLERANCE = 0.05  # of a size, within which another counts as meeting it
+WIDE_SHARES = 0.25, 0.35, 0.5, 0.7  # what keep="auto" may widen a row to
+FIRST_SIZES, WIDE_SIZES = (0.65, 0.8, 0.9), (2.0, 3.5)  # the same as multiples of a `keep` that is given
+WIDER = 1.4, 5.0  # the least and the most times that a widened rationale may be as large as the first
+WIDENING_BARS = 0.0, 0.6, 0.7, 0.8, 0.9, 0.95, 1.1  # the scores under which a row may be widened
+WORTH_WIDENING = 0.002  # of the quality, since widening takes time and makes sizes uneven
+MAX_FLIP_DROP = 0.03  # the accuracy that may hang on the told label: introspection against cherry-picking

@@ -1,0 +1,135 @@
+"""From word scores to a rationale: a threshold that meets `keep` on average, and the exact search under the limits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whyword import recipe
+from whyword.arrays import Floats, Ints, Mask
+from whyword.batches.batch import Batch
+from whyword.errors import InputError
+from whyword.selection.search import MAX_CELLS, UNLIMITED, best_masks
+from whyword.selection.units import Unit, fair_edges, unit_ends
+
+_EVERYTHING = -1e4
+_FORBIDDEN = 1e6  # No gain outweighs this cost, so it is paid only where the text or the limits leave no other way.
+# Repeated sentences tie exactly, and rounding, which varies with the batch, must not be what separates them.
+_TIE_BREAK = 2e-3 * np.random.default_rng(0).random(4099)
+
+
+@dataclass(frozen=True)
+class Selector:
+    keep: float | int
+    max_words: int | None = None
+    pieces: int | None = None
+    cut_cost: float = 0.0
+    piece_cost: float = 0.0
+    threshold: float = 0.0
+    unit: Unit | None = None  # None lets a quote start and end at any word, as the paper does.
+
+    def mean_words(self, batch: Batch) -> float:
+        return min(self.budget(batch) / len(batch.sizes), self.max_words or np.inf)
+
+    def budget(self, batch: Batch, counted: Mask | None = None) -> float:
+        """How many words `keep` allows in the whole batch, or in its texts that are `counted`."""
+        sizes = batch.count(batch.real)[slice(None) if counted is None else counted]
+        return self.keep * float((sizes > 0).sum() if isinstance(self.keep, int) else sizes.sum())
+
+    def at(self, threshold: float) -> "Selector":
+        return replace(self, threshold=threshold)
+
+    def units(self, batch: Batch) -> Ints:
+        """[words] the number of each word's unit. One that `max_words` has no room for falls into its words."""
+        ends = unit_ends(batch, self.unit)
+        unit: Ints = np.cumsum(ends) - ends
+        if self.max_words is not None:
+            ends = ends | (np.bincount(unit) > self.max_words)[unit]
+            unit = np.cumsum(ends) - ends
+        return unit
+
+    def select(self, scores: Floats, batch: Batch) -> Mask:
+        return Search(self, scores, batch).mask(self.threshold)
+
+    def calibrated(self, scores: Floats, batch: Batch, *, halvings: int = 20) -> "Selector":
+        """The selector whose threshold brings this batch closest to its budget."""
+        if self.budget(batch) >= batch.real.sum():
+            return self.at(_EVERYTHING)
+        return self.at(Search(self, scores, batch).threshold_for(self.budget(batch), halvings))
+
+
+class Search:
+    """One batch's scores and costs, ready to be searched at any threshold."""
+
+    def __init__(self, selector: Selector, scores: Floats, batch: Batch) -> None:
+        self.selector, self.batch = selector, batch
+        self.closes = selector.cut_cost * np.array(recipe.CUT_BY_BREAK)[batch.breaks]
+        self.opens = np.append(0, self.closes[:-1]) + selector.piece_cost
+        self._tie_breaks = _TIE_BREAK.take(batch.position, mode="wrap")
+        self._whole: tuple[Ints, Ints, Mask] | None = None
+        if selector.unit is not None and len(scores):
+            self._keep_to_units()
+        self.rescore(scores)
+
+    def rescore(self, scores: Floats) -> "Search":
+        """A text whose units all fall short gets its best one, and not the short one that falls short by least."""
+        self.gains, self.ceilings = scores + self._tie_breaks, np.full(len(self.batch.sizes), np.inf)
+        if self._whole is not None:
+            unit, sizes, says = self._whole
+            means = np.where(says, (np.bincount(unit, self.gains) / sizes)[unit], _EVERYTHING)
+            best = np.maximum.reduceat(means, self.batch.bounds[:-1])
+            self.ceilings = np.where(best > _EVERYTHING, best - 1e-3, np.inf)
+        return self
+
+    def mask(self, threshold: float) -> Mask:
+        batch, limits = self.batch, (self.selector.max_words or UNLIMITED, self.selector.pieces or UNLIMITED)
+        gains = self.gains - np.minimum(threshold, self.ceilings)[batch.text]
+        try:
+            return best_masks(gains, self.opens, self.closes, batch.bounds, *limits) & batch.real
+        except OverflowError:
+            raise InputError(
+                f"A text of {batch.sizes.max():,} words is too long for these limits: its words x max_words x pieces "
+                f"may be at most {MAX_CELLS:,}. Lower or drop one limit, or split the text."
+            ) from None
+
+    def threshold_amid(self, budget: float, halvings: int) -> float:
+        """The middle of the thresholds that about meet the budget.
+
+        Where clear evidence scores far above the rest, there are many. At their foot new texts would get quotes that
+        say nothing. At their top a text's second piece of evidence would be left out, though as good as its first.
+        """
+        foot, top = (self.threshold_for(budget * (1 + way * recipe.SIZE_TOLERANCE), halvings) for way in (1, -1))
+        return (foot + max(foot, min(top, float(np.median(self.ceilings))))) / 2
+
+    def threshold_for(self, budget: float, halvings: int, counted: Mask | None = None) -> float:
+        slack = 2 * self.selector.cut_cost + self.selector.piece_cost + 1e-3
+        low, high = float(self.gains.min()) - slack, float(self.gains.max()) + slack
+        best = (np.inf, high)
+        for _ in range(halvings):
+            middle = (low + high) / 2
+            excess = self.batch.count(self.mask(middle))[slice(None) if counted is None else counted].sum() - budget
+            best = min(best, (abs(excess), middle))
+            if abs(excess) < 1:
+                break
+            low, high = (middle, high) if excess > 0 else (low, middle)
+        return best[1]
+
+    def _keep_to_units(self) -> None:
+        batch, unit = self.batch, self.selector.units(self.batch)
+        sizes, (says, free, closes) = np.bincount(unit), fair_edges(batch)
+        ends = np.append(unit[1:] != unit[:-1], True)
+        starts = np.append(True, ends[:-1])
+        if self.selector.unit != "word":
+            says = (np.bincount(unit, says) > 0)[unit]
+            self._whole = unit, sizes, says
+            closes |= (sizes > 1)[unit]
+        self.opens += _FORBIDDEN * ~(starts & says & free)
+        self.closes += _FORBIDDEN * ~(ends & closes)
+
+
+def random_scores(batch: Batch) -> Floats:
+    """Scores that look like noise and still depend on the text alone: the paper's random baseline."""
+    signature = batch.signatures[batch.ids].astype(np.uint64)
+    state = np.add.reduceat(signature, batch.bounds[:-1])[batch.text] + batch.position.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 0x9E3779B97F4A7C15)):
+        state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
+    return (state >> np.uint64(40)).astype(np.float32) / np.float32(2**24)

@@ -1,0 +1,70 @@
+"""What a quote is made of, and where it may start and end."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from whyword import recipe
+from whyword.arrays import Ints, Mask
+from whyword.batches.batch import Batch
+from whyword.compiling import compiled
+from whyword.text.grammar import FILLER, LINK, NEGATION, OPENER, PUNCTUATION, SUBJECT
+from whyword.text.words import CLAUSE, SENTENCE
+
+Unit = Literal["word", "clause", "sentence"]
+
+
+class Edges(NamedTuple):
+    """[words] each. A quote that keeps to all three holds a word that says something, and the negation before it."""
+
+    says: Mask  # From this word on, its clause has more than punctuation and fillers such as "the".
+    free: Mask  # No negation reaches this word.
+    closes: Mask  # The word ends its clause, or is neither punctuation, a filler nor a negation.
+
+
+def unit_ends(batch: Batch, unit: Unit | None) -> Mask:
+    """[words] true at the last word of each unit."""
+    if unit in (None, "word"):
+        return np.ones(len(batch.ids), bool)
+    return _ends(
+        batch.breaks, batch.kinds[batch.ids], unit == "clause", recipe.SHORTEST_CLAUSE, recipe.LONGEST_UNIT[str(unit)]
+    )
+
+
+def fair_edges(batch: Batch) -> Edges:
+    return Edges(*_edges(batch.breaks, batch.kinds[batch.ids], recipe.NEGATION_REACH))
+
+
+@compiled
+def _ends(breaks: Ints, kinds: Ints, clauses: bool, shortest: int, longest: int) -> Mask:
+    """Every text ends a sentence, so no unit reaches into the next text."""
+    ends = breaks >= SENTENCE
+    start = 0
+    for last in np.flatnonzero(ends):
+        opened, link = start, -1
+        for word in range(start, last):
+            if word + 1 - opened < shortest or last - word < shortest or kinds[word] & NEGATION:
+                continue
+            joined = kinds[word] & (FILLER | LINK | OPENER) and breaks[word] < CLAUSE  # "and when", "of which"
+            if breaks[word] >= CLAUSE or (kinds[word + 1] & (LINK | OPENER) and not joined):
+                link = word
+            opens = kinds[word + 1] & OPENER or (kinds[word + 1] & LINK and kinds[word + 2] & (SUBJECT | OPENER))
+            if clauses and (breaks[word] >= CLAUSE or (opens and not joined)):
+                ends[word], opened = True, word + 1
+            elif word + 1 - opened >= longest:
+                cut = link if link >= opened else word
+                ends[cut], opened = True, cut + 1
+        start = int(last) + 1
+    return ends
+
+
+@compiled
+def _edges(breaks: Ints, kinds: Ints, farthest: int) -> tuple[Mask, Mask, Mask]:
+    says, free = (kinds & (FILLER | PUNCTUATION)) == 0, np.empty(len(kinds), np.bool_)
+    for word in range(len(kinds) - 2, -1, -1):
+        says[word] |= says[word + 1] and breaks[word] < CLAUSE
+    reach = 0
+    for word in range(len(kinds)):
+        free[word] = reach == 0
+        reach = 0 if breaks[word] >= CLAUSE else farthest if kinds[word] & NEGATION else max(reach - 1, 0)
+    return says, free, (breaks >= CLAUSE) | ((kinds & (FILLER | NEGATION | PUNCTUATION)) == 0)

@@ -1,0 +1,86 @@
+"""Step 6 of `fit`: measure the model on the held-out rows, before it learned from them."""
+
+import logging
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from whyword.batches.context import Context
+from whyword.batches.reader import Reader
+from whyword.data.copies import near_copies
+from whyword.data.dataset import Dataset
+from whyword.judge.fidelity import fidelity
+from whyword.judge.figures import by_class
+from whyword.model.decider import Decider
+from whyword.model.findings import model_of
+from whyword.model.fingerprints import Fingerprints
+from whyword.model.review import measured_trade_off
+from whyword.model.trained import Model
+from whyword.settings import Settings, without_path
+from whyword.train.choices import choices_made
+from whyword.train.figures import view_figures
+from whyword.train.job import Job
+from whyword.train.scorers import Scorers
+from whyword.train.tuner.tuner import Tuner
+
+
+class Fitted(NamedTuple):
+    data: Dataset
+    model: Model
+    judged: Model  # The same, but before it learned from the held-out rows. The figures are this one's.
+
+
+def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitted:
+    request, data = job.request, job.request.data
+    learned = bool(data.held_out) and final.ngrams is not None
+    settings, history = _settled(job, scorers, final), scorers.loop.standing.history if scorers.loop else []
+    reader = job.reader
+    if job.frozen is not None:  # Training read with a faster copy, and remembered what it read.
+        plain = Reader(data.task, reader.lexicon, None)
+        reader = plain if final.encoder is None else replace(reader, context=Context(job.frozen.encoder))
+    figures = scorers.figures | {
+        "unit": final.selector.unit,
+        "keep": final.selector.keep,
+        "train_rows": len(data.rows),
+        "held_out_rows": len(data.dev_rows),
+        "held_out_learned": learned,
+        "unlabelled_rows": len(data.unlabelled),
+        "frozen_encoder": job.frozen and without_path(job.frozen.name),
+        "interrupted": scorers.interrupted,
+    }
+    figures |= {} if request.teacher is None else {"teacher": without_path(request.teacher.name)}
+
+    def model(decider: Decider, rows: list[Any]) -> Model:
+        return model_of(reader, replace(decider, settings=settings), history, figures, Fingerprints.of(rows))
+
+    fitted = Fitted(data, model(final, job.texts if learned else data.rows), model(judged, data.rows))
+    figures.update(job.team.decide(lambda: _held_out_figures(job, replace(judged, settings=settings), fitted.judged)))
+    if request.teacher is not None and not scorers.interrupted:
+        figures.update(fidelity(fitted.judged, request.teacher, data.dev_rows, data.dev_labels, request.progress))
+    tried = job.frozen and request.settings.encoder == "auto" and request.progress is None  # That changes the speed.
+    level = logging.WARNING if tried else logging.INFO
+    logging.getLogger("whyword").log(level, choices_made(figures, settings, job.target.wording.measure))
+    return fitted
+
+
+def _settled(job: Job, scorers: Scorers, decider: Decider) -> Settings:
+    """A saved model must not depend on a default."""
+    settings, players = job.request.settings, scorers.loop.game.players if scorers.loop else None
+    encoder = settings.encoder
+    if encoder == "auto":
+        encoder = "frozen" if decider.encoder else "ngrams" if players is None else "builtin"
+    hidden = None if players is None else settings.hidden or players.default_width(players.shape)
+    introspect = settings.introspect and not job.target.by_presence  # Each label has its own scores.
+    return settings.model_copy(update={"encoder": encoder, "hidden": hidden, "introspect": introspect})
+
+
+def _held_out_figures(job: Job, decider: Decider, model: Model) -> dict[str, Any]:
+    rows, data, target = job.held_out, job.request.data, model.decider.target
+    figures = view_figures(decider, rows, decider.propose(rows.batch), complement="probe")
+    figures["flip_drop"] = Tuner(rows, job.plan).flip_drop(decider) if decider.settings.introspect else None
+    if not target.scored:
+        return figures
+    found, _ = model.explain(data.dev_rows)  # Its scores are what a threshold will meet.
+    return figures | {
+        "by_class": by_class(target, data.dev_labels, [own.answer for own in found]),
+        "trade_off": measured_trade_off(target, found, data.dev_labels, near_copies(data.dev_rows)),
+    }

@@ -1,0 +1,76 @@
+"""The kind, unit and size of the rationales that training aims for."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whyword import recipe
+from whyword.batches.batch import Batch
+from whyword.players.base import Kind
+from whyword.selection.selector import Selector
+from whyword.selection.units import Unit, unit_ends
+from whyword.settings import Settings
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Knows what the training texts leave room for. The tuner chooses within that."""
+
+    settings: Settings
+    keep: float | int
+    words: float  # in the mean rationale
+    clause_words: float
+    has_choice: bool  # whether the usual text has three clauses or more
+    has_sentences: bool  # and more than one sentence
+
+    @classmethod
+    def of(cls, settings: Settings, batch: Batch, marked_share: float | None = None) -> "Plan":
+        """Under supervision, keep="auto" is as much as people marked."""
+        keep = settings.keep
+        if isinstance(keep, str):
+            rows, shares = zip(*recipe.TRAINING_KEEP, strict=True)
+            rows = rows if settings.selection == "exact" else (0, 0)
+            keep = marked_share or round(float(np.interp(len(batch), rows, shares)), 3)
+        clauses, sentences = (batch.count(unit_ends(batch, unit)) for unit in ("clause", "sentence"))
+        entities = batch.distances.shape[1] > 0  # A relation's evidence lies by its entities, in any clause.
+        has_choice = bool(np.median(clauses) >= recipe.CLAUSES_FOR_A_CHOICE) and not entities
+        words = Selector(keep, settings.max_words).mean_words(batch)
+        return cls(settings, keep, words, len(batch.ids) / clauses.sum(), has_choice, bool(np.median(sentences) >= 2))
+
+    @property
+    def sizes_itself(self) -> bool:
+        return self.settings.keep == "auto" and self.settings.selection == "exact" and not self.settings.supervise
+
+    @property
+    def allows_passages(self) -> bool:
+        """A passage is one clause or more among others, so keywords and one-clause texts have none."""
+        fits = self.sizes_itself or self.words >= self.clause_words / 2
+        return self.settings.selection == "exact" and self.has_choice and fits
+
+    def selector(self, kind: Kind) -> Selector:
+        settings = self.settings
+        pieces = None if settings.selection == "independent" else settings.pieces
+        plain = Selector(self.keep, settings.max_words, pieces, unit=self._unit(kind))
+        if settings.selection != "exact":
+            return plain
+        by_word, most = recipe.PIECE_COSTS[kind]
+        piece_cost = min(by_word * self.words, most)
+        return replace(plain, cut_cost=recipe.CUT_COSTS[kind], piece_cost=piece_cost)
+
+    def finer(self, kind: Kind) -> Selector | None:
+        """Single words in place of clauses. They get their turn where a `keep` that was given may be too tight."""
+        selector, unit = self.selector(kind), self.settings.unit
+        allowed = kind == "anywhere" and selector.unit == "clause" and unit == "auto" and not self.sizes_itself
+        return replace(selector, unit="word") if allowed else None
+
+    def _unit(self, kind: Kind) -> Unit | None:
+        settings = self.settings
+        if settings.unit != "auto":
+            return settings.unit
+        if settings.selection != "exact":
+            return None
+        if kind == "passage" and not self.sizes_itself:  # Its costs keep it to clauses wherever the size allows.
+            return "word"
+        room = min(settings.max_words or np.inf, np.inf if self.sizes_itself else self.words)
+        whole = self.has_choice and self.has_sentences and room >= 2 * self.clause_words
+        return "clause" if whole else "word"

@@ -1,0 +1,181 @@
+"""Settle what the scorers leave open, on rows that they have not seen. Human spans play no part."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from whyword import recipe
+from whyword.arrays import Floats, Mask
+from whyword.batches.batch import Batch
+from whyword.game.cases import true_cases
+from whyword.game.supervision import HELD_OUT, Supervision
+from whyword.model.decider import Decider
+from whyword.model.mixing import Mix
+from whyword.model.targets import Target
+from whyword.players.base import Kind
+from whyword.scorers.networks import Proposal
+from whyword.selection.ranking import Ranking
+from whyword.train.tuner.criteria import criterion, standard_error
+from whyword.train.tuner.knee import knee
+from whyword.train.tuner.plans import Plan
+from whyword.train.tuner.sizing import Agreement, SizeSearch
+from whyword.train.tuner.weighing import fit_weights
+
+
+class Trial(NamedTuple):
+    """A decider, and what it makes of the rows."""
+
+    decider: Decider
+    proposal: Proposal
+    truth: Floats  # the answers' chances, by the whole texts
+    outputs: Floats  # from the quotes
+
+    @property
+    def lost(self) -> float:
+        """The quality that deciding from the quotes is expected to cost."""
+        judged = criterion(self.decider.target)
+        whole, quotes = (judged.expected(own, self.truth) for own in (self.proposal.full_outputs, self.outputs))
+        return float((whole - quotes).mean())
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """It serves any scorers, and any number of rows and questions. `taught` is for a stand-in of another model."""
+
+    rows: Supervision
+    plan: Plan
+    taught: bool = False
+    teacher: Agreement | None = None  # where it can be asked
+
+    def tune(self, decider: Decider, kind: Kind, room: float = recipe.MAX_FLIP_DROP) -> Decider:
+        """With its weights, ranking, unit, size, widening and calibration. Widening may add `room` to the flip drop."""
+        best, finer = self._sized(self.ranked(decider, kind), kind, room), self.plan.finer(kind)
+        if finer is not None and not decider.target.by_presence and best.lost > recipe.WORTH_FRAGMENTS:
+            other = self._sized(self.ranked(replace(decider, selector=finer), kind), kind, room)
+            best = other if other.lost < best.lost - recipe.WORTH_FRAGMENTS else best
+        return best.decider
+
+    def ranked(self, decider: Decider, kind: Kind, *, search: bool = True) -> Trial:
+        """At the size of training. With `search`, each part of the ranking changes for as long as that helps."""
+        batch, coded = self.rows.batch, self.rows.coded
+        generated = None if decider.networks is None else decider.networks.generate(batch)
+        outputs = generated and generated.full_outputs, decider.linear_outputs(batch)
+        weights = fit_weights(*outputs, coded, decider.target)
+        whole = weights.of(*outputs, decider.target)
+        calibrated = criterion(decider.target).calibrated(whole, coded)
+        # A stand-in is wrong wherever it departs from the whole text's decision, however close the call was.
+        truth = criterion(calibrated).truth(whole * (recipe.TEACHER_DECISIVENESS if self.taught else 1))
+        first, changes = self._rankings(decider, kind)
+
+        def tried(ranking: Ranking) -> Trial:
+            own = replace(decider, mix=Mix(weights), ranking=ranking)
+            proposal = own.rank(batch, generated)
+            cases, words, _ = true_cases(self.rows, own.target)
+            own = replace(own, selector=own.selector.calibrated(proposal.scores[words], cases.batch, halvings=14))
+            return self._weighed(Trial(own, proposal, truth, whole))
+
+        best = tried(first)
+        for name, values in changes.items() if search else ():
+            for value in values:
+                other = tried(replace(best.decider.ranking, **{name: value}))
+                best = other if self._better(other, best) else best
+        return best
+
+    def flip_drop(self, decider: Decider) -> float:
+        """The quality that the held-out rows lose when the generator is told the runner-up label."""
+        rows = self.rows.take(np.flatnonzero(self.rows.batch.folds == HELD_OUT))
+        batch, target = rows.batch, decider.target
+        views = (decider.choose(batch, decider.propose(batch, flip=flip), flip=flip) for flip in (False, True))
+        told, misled = (target.quality(view.outputs, rows.coded) for view in views)
+        return round(told - misled, 12)  # 9 rows of 300 are 0.03
+
+    def _rankings(self, decider: Decider, kind: Kind) -> tuple[Ranking, dict[str, Any]]:
+        """The first to try, and the changes. The linear scorers rank too, unless a topic or spans are meant to."""
+        settings, target = decider.settings, decider.target
+        if decider.ngrams is None or kind == "passage" or settings.selection != "exact" or settings.supervise:
+            return Ranking(), {}
+        if target.by_presence:
+            share = 1.0 if decider.networks is None else recipe.PRESENCE_LINEAR_SHARE
+            spreads = recipe.SPREADS if decider.selector.unit == "word" else ()
+            return Ranking(share), {"rivals": (1.0,) * (self.rows.coded.shape[1] > 1), "spread": spreads}
+        if decider.networks is None:
+            return Ranking(1.0), {}
+        # They add up single words, and so cannot see whether two texts match. For pairs they must earn any share.
+        first, *others = (0.0,) * (self.rows.batch.parts > 1) + recipe.LINEAR_SHARES
+        return Ranking(first), {"linear_share": others}
+
+    def _better(self, new: Trial, old: Trial) -> bool:
+        """The networks quote more as people do, so their share of the ranking is given up only for a clear gain."""
+        if new.decider.ranking.linear_share == old.decider.ranking.linear_share:
+            losses = [criterion(own.decider.target).loss(own.outputs, self.rows.coded) for own in (new, old)]
+            return losses[0] < losses[1]
+        gaps = [np.square(criterion(own.decider.target).truth(own.outputs) - own.truth).mean() for own in (new, old)]
+        return bool(gaps[0] < recipe.CLEARLY_CLOSER[self.plan.sizes_itself] * gaps[1])
+
+    def _weighed(self, trial: Trial) -> Trial:
+        """With the weights and the calibration that suit its quotes."""
+        decider, batch, coded = trial.decider, self.rows.batch, self.rows.coded
+        mask, target = decider.select(trial.proposal.scores, batch), decider.target
+        network = linear = None
+        if decider.networks is not None:
+            network = _networks(decider).read(batch, mask).clip(-50)
+        if decider.ngrams is not None:
+            linear = decider.read_each(batch, mask, lambda rows, own: _linear(decider, batch.take(rows), own))
+        weights = fit_weights(network, linear, coded, target)
+        outputs = weights.of(network, linear, target)
+        target = criterion(target).calibrated(outputs, coded)
+        return trial._replace(
+            decider=replace(decider, mix=replace(decider.mix, quotes=weights), target=target), outputs=outputs
+        )
+
+    def _sized(self, trial: Trial, kind: Kind, room: float) -> Trial:
+        decider, rows, free = trial.decider, self.rows, self.plan.sizes_itself
+        sizes = SizeSearch(decider, trial.proposal, rows, self.teacher)
+        room = -1.0 if decider.target.by_presence else room  # What is absent would be widened until it is found.
+        plain = decider.ngrams is None or decider.settings.selection != "exact"  # as in the paper
+        if plain or (not free and (kind == "passage" or room < 0 or sizes.given_share >= 1)):
+            return trial
+        shares: tuple[float, ...] = recipe.SHARES
+        if kind == "passage":  # It is as large as its evidence, and is widened only if it loses accuracy.
+            shares = (knee(sizes, lambda left: _networks(decider).propose(left).full_outputs),)
+            labels, judged = decider.target.columns(rows.coded), criterion(decider.target)
+            whole, quotes = trial.proposal.full_outputs, sizes.size(shares[0]).outputs
+            lost = judged.expected(whole, labels) - judged.expected(quotes, labels)
+            room = room if lost.mean() > 2 * standard_error(lost) else -1.0
+        elif decider.target.by_presence:  # One word is enough to find a label, but all its evidence is wanted.
+            least = knee(sizes, (decider if decider.networks is None else _networks(decider)).outputs)
+            shares = tuple(share for share in shares if share >= least)
+        price = recipe.PRICE * (recipe.TEACHER_BREVITY if self.taught else 1)
+
+        def chosen(target: Target, room: float) -> Trial:
+            option = (
+                sizes.cheapest(target, trial.truth, shares, room, price)
+                if free
+                else sizes.best_within(target, trial.truth, room)
+            )
+            selector = replace(decider.selector, keep=round(float(option.share), 3)) if free else decider.selector
+            own = replace(
+                decider, selector=selector.at(option.first.threshold), widening=option.widening, target=target
+            )
+            return trial._replace(decider=own, outputs=sizes.outputs(option, target))
+
+        def calibrated(own: Trial) -> Target:
+            return criterion(decider.target).calibrated(own.outputs, rows.coded)
+
+        # Which rows are widened depends on the calibration, and the calibration on their quotes.
+        if (sized := chosen(decider.target, room)).decider.widening.lift:
+            for allowed in (room, room / 2, 0.0):
+                widened = chosen(calibrated(sized), allowed)
+                if self.flip_drop(widened.decider) <= recipe.MAX_FLIP_DROP:
+                    return widened
+            sized = chosen(decider.target, -1.0)
+        return sized._replace(decider=replace(sized.decider, target=calibrated(sized)))
+
+
+def _networks(decider: Decider) -> Decider:
+    return replace(decider, ngrams=None, encoder=None)
+
+
+def _linear(decider: Decider, batch: Batch, mask: Mask) -> Any:
+    return decider.linear_outputs(batch.packed(mask))
