@@ -67,7 +67,7 @@ ASKED_WORDS, ASKED_SHARE = 500_000, 0.3  # the rows whose parts a teacher is ask
 
 ROWS_TO_RULE_OUT = 750  # out-of-fold rows. Fewer can miss what the networks would find.
 MOST_ORDER_GAIN = 0.04  # the share of the linear scorers' error that word order may be worth: speed against accuracy
-MOST_CONTEXT_SIGNAL = 5.0  # standard errors. At a thousand rows, a lower signal is worth next to no accuracy.
+MOST_CONTEXT_SIGNAL = 6.0  # standard errors. At a thousand rows, a lower signal is worth next to no accuracy.
 
 # The networks
 

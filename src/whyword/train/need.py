@@ -58,7 +58,7 @@ def order_gain(decider: Decider, rows: Supervision, fits: Floats, seed: int) -> 
 def context_signal(decider: Decider, batch: Batch, errors: Floats, copies: Ints) -> float:
     """In standard errors, how far it would help to weigh each clause's evidence by what the clause is about.
 
-    Each row has a gradient for a gate on its clauses' word vectors. Where evidence counts only in clauses on one topic,
+    Each row has a gradient for a gate on its clauses' mean vectors. Where evidence counts only in clauses on one topic,
     different rows' gradients agree, and otherwise they cancel (a score test). Copies would agree anyway, and are one.
     """
     assert decider.ngrams is not None
@@ -66,7 +66,7 @@ def context_signal(decider: Decider, batch: Batch, errors: Floats, copies: Ints)
     for rows, part in batch.parts_of(CELLS // decider.target.width):
         clause = decider.selector.units(part)
         helps = np.bincount(clause, (decider.ngrams.evidence(part)[1] * errors[rows][part.row]).sum(axis=1))
-        pulls.append((helps / np.sqrt(np.bincount(clause)))[clause])
+        pulls.append((helps / np.bincount(clause))[clause])
     by_word = sparse.csr_array(
         (np.concatenate(pulls), (copies[batch.row], batch.ids)), (len(batch), len(batch.vectors))
     )
