@@ -4,6 +4,8 @@ import argparse
 import random
 from collections import Counter
 
+from sklearn.base import clone
+
 from whyword import RationaleClassifier, audit
 from whyword.sample import hotel_reviews
 
@@ -16,9 +18,11 @@ def verdicts(seed: int, copies: int, steps: int = 8) -> dict[str, str | None]:
     originals = [(review["text"], rng.choice(("heads", "tails"))) for review in hotel_reviews(_TEXTS, seed)]
     rows = [(f"{text} Ticket {rng.randrange(10**6)}.", label) for text, label in originals for _ in range(copies)]
     model = RationaleClassifier(vectors="corpus", steps=steps, hidden=16, random_state=seed)
-    model.fit(*zip(*rows, strict=True))
+    held = set(clone(model).set_params(steps=2).fit(*zip(*rows, strict=True)).held_out_rows_)
+    train, dev = ([row for number, row in enumerate(rows) if (number in held) == side] for side in (False, True))
+    model.fit(*zip(*train, strict=True), dev=tuple(zip(*dev, strict=True)))  # so that they are not learned afterwards
     audited = {
-        "the rows that chose the checkpoint": [rows[row] for row in model.held_out_rows_],
+        "the rows that chose the checkpoint": dev,
         "the training file": rows,
         "its texts, reworded": [(f"{text} Regards, Ann.", label) for text, label in originals],
     }

@@ -152,8 +152,9 @@ PROBE_WORDS, PROBE_ROWS, PROBE_STEPS = 300_000, 1000, 200  # a truer `complement
 
 LINEAR_SCALE = 8.0  # about what turns a regression's estimates into logits
 USUAL_NETWORK_WEIGHT, USUAL_SKEW = 0.5, -0.4  # Neither kind of scorer fully makes up for rare classes.
-WEIGHT_PULLS = 15.0, 1.0, 1.0  # towards the usual weights, in rows: for the networks, the linear scorers and the skew
-WEIGHT_BOUNDS = (0.0, 4.0), (0.0, 4.0), (-1.0, 1.0)
+LINEAR_PULL, NETWORK_PULL = 0.1, 15.0  # in rows, towards the usual weights: steadier, but slower to follow the rows
+TEMPERATURE_PULL = 15.0  # the same towards 1, where the weights have left it
+WEIGHT_BOUNDS = (0.0, 4.0), (0.0, 10.0), (-1.0, 1.0)
 TEMPERATURES = 0.25, 10.0  # the range in which one is sought
 UNEVEN = 1.5  # how many times as common as another a class must be, before the rarer is favoured
 FAVOURS = tuple(step / 10 for step in range(11))  # macro-F1 against accuracy
@@ -174,6 +175,7 @@ PRESENCE_LINEAR_SHARE = 0.3  # the same, with several labels
 SPREADS = 1, 3, 8  # neighbours over which a word's evidence for a label may spread: phrases against keywords
 WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up for words.
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
+KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.
 LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.
 PRICE = 0.7  # times the cubed share is the quality given for brevity: 1 point at a quarter, and 9 at a half
 PAGE_WORDS, LENGTH_DISCOUNT = (

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from whyword.batches.context import Context
 from whyword.batches.reader import Reader
-from whyword.data.copies import near_copies
+from whyword.data.copies import near_copies, numbered
 from whyword.data.dataset import Dataset
 from whyword.judge.fidelity import fidelity
 from whyword.judge.figures import by_class
@@ -79,8 +79,9 @@ def _held_out_figures(job: Job, decider: Decider, model: Model) -> dict[str, Any
     figures["flip_drop"] = Tuner(rows, job.plan).flip_drop(decider) if decider.settings.introspect else None
     if not target.scored:
         return figures
+    copies = numbered(zip(near_copies(data.dev_rows), map(repr, data.dev_labels), strict=True))
     found, _ = model.explain(data.dev_rows)  # Its scores are what a threshold will meet.
     return figures | {
         "by_class": by_class(target, data.dev_labels, [own.answer for own in found]),
-        "trade_off": measured_trade_off(target, found, data.dev_labels, near_copies(data.dev_rows)),
+        "trade_off": measured_trade_off(target, found, data.dev_labels, copies),
     }

@@ -1,4 +1,4 @@
-"""Scorers that answer for each row only from what they learned elsewhere, so that training rows can tune a model."""
+"""A linear scorer that answers for each row from what it learned elsewhere, so that training rows can tune a model."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,10 +7,7 @@ import numpy as np
 
 from whyword.arrays import Floats, Ints, in_order
 from whyword.batches.batch import Batch
-from whyword.game.supervision import HELD_OUT
-from whyword.scorers.architecture import Role
 from whyword.scorers.linear import LinearScorer
-from whyword.scorers.networks import Networks, Proposal
 
 
 @dataclass(frozen=True)
@@ -30,20 +27,3 @@ class OutOfFold:
     def _parts(self, batch: Batch) -> Iterator[tuple[Ints, LinearScorer]]:
         assert batch.folds is not None
         return ((np.flatnonzero(batch.folds == fold), self.by_fold[fold]) for fold in np.unique(batch.folds).tolist())
-
-
-@dataclass(frozen=True)
-class HeldOutNetworks(Networks):
-    """Networks are too slow to train again for each fold. On their own training rows they only score the words."""
-
-    prior: Floats
-
-    def generate(self, batch: Batch, *, flip: bool = False) -> Proposal:
-        scores, outputs = super().generate(batch, flip=flip)
-        return Proposal(scores, self._honest(outputs, batch))
-
-    def outputs(self, shown: Batch, role: Role) -> Floats:
-        return self._honest(super().outputs(shown, role), shown)
-
-    def _honest(self, outputs: Floats, batch: Batch) -> Floats:
-        return np.where(np.reshape(batch.folds == HELD_OUT, (-1, 1)), outputs, self.prior)

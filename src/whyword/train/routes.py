@@ -48,7 +48,8 @@ def best_learner(job: Job) -> tuple[LinearLearner, dict[str, Any]]:
         steadier = quality if target.by_presence else criterion(target).fits(outputs, rows.coded).mean()
         merits[route] = (quality + steadier) / 2 - price * learner.encoder
     log.debug("Out of fold: %s", {route.name: (qualities[route.name], merit) for route, merit in merits.items()})
-    best = max(merits, key=merits.__getitem__)
+    flawless = any(qualities[route.name] > 1 - price for route in learners if route.scorers == "builtin")
+    best = max((route for route in merits if route.scorers == "builtin" or not flawless), key=merits.__getitem__)
     guessed = len(learners[best].corpus.batch) - len(job.labelled)
     return learners[best], {"reading": best.name, "cross_validated": qualities, "guessed_rows": guessed}
 

@@ -18,7 +18,6 @@ from whyword.text.downloads import INSTEAD_OF_ENCODER, model_folder
 from whyword.train.job import Job
 from whyword.train.linear import Corpus, LinearLearner
 from whyword.train.need import network_need
-from whyword.train.out_of_fold import HeldOutNetworks
 from whyword.train.rounds import RoundJudge
 from whyword.train.routes import best_learner
 from whyword.train.teacher import agreement
@@ -110,7 +109,7 @@ class Scorers:
         decider = Decider(job.request.settings, job.target, job.plan.selector(kind))
         if players is not None:
             room -= self._pass_flip_test(players, kind)
-            decider = replace(decider, networks=HeldOutNetworks(players, decider.architecture, job.target.prior))
+            decider = replace(decider, networks=Networks(players, decider.architecture))
         learner, costly = self.learner, players is not None or job.request.teacher is not None
         wanted = 0 if learner is None else recipe.COSTLY_TUNING_ROWS if costly else recipe.TUNING_ROWS
         chosen = job.tuning_rows(

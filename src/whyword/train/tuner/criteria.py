@@ -54,7 +54,8 @@ class ClassCriterion(Criterion):
 
     def calibrated(self, outputs: Floats, coded: Array) -> Classes:
         def loss(temperature: float) -> float:
-            return ClassCriterion(replace(self.target, temperature=temperature)).loss(outputs, coded)
+            pull = recipe.TEMPERATURE_PULL / len(coded) * np.log(temperature) ** 2
+            return ClassCriterion(replace(self.target, temperature=temperature)).loss(outputs, coded) + pull
 
         target = replace(self.target, temperature=float(minimize_scalar(loss, bounds=recipe.TEMPERATURES).x))
         return target if target.favour is None else replace(target, favour=_best_favour(target, outputs, coded))

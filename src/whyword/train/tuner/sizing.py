@@ -42,7 +42,15 @@ class Option(NamedTuple):
 class SizeSearch:
     """Each size is worked out once. A share is of the words of the cases that need evidence."""
 
-    def __init__(self, decider: Decider, proposal: Proposal, rows: Supervision, teacher: Agreement | None) -> None:
+    def __init__(
+        self,
+        decider: Decider,
+        proposal: Proposal,
+        rows: Supervision,
+        calibrated: Callable[[Floats], Target],
+        teacher: Agreement | None,
+    ) -> None:
+        self.calibrated = calibrated  # the target, for outputs of these rows
         self.decider, self.proposal, self.rows, self.teacher = decider, proposal, rows, teacher
         self.cases, words, _ = true_cases(rows, decider.target)
         self.words = int(self.cases.batch.real.sum())
@@ -105,7 +113,7 @@ class SizeSearch:
         """This size as it is, and with each widening to one of the `wider` shares whose flip drop is within `room`."""
         first, whole = self.size(share), target.values(self.proposal.full_outputs)
         if target.by_presence:  # The more words are read, the more is found, so each size has its own calibration.
-            target = criterion(target).calibrated(first.outputs, self.rows.coded)
+            target = self.calibrated(first.outputs)
         judged, labels = criterion(target), target.columns(self.rows.coded)
 
         def graded(size: Size) -> Floats:

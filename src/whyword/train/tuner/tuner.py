@@ -1,6 +1,7 @@
 """Settle what the scorers leave open, on rows that they have not seen. Human spans play no part."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from whyword import recipe
 from whyword.arrays import Floats, Mask
 from whyword.batches.batch import Batch
 from whyword.game.cases import true_cases
-from whyword.game.supervision import HELD_OUT, Supervision
+from whyword.game.supervision import Supervision
 from whyword.model.decider import Decider
 from whyword.model.mixing import Mix
 from whyword.model.targets import Target
@@ -20,7 +21,7 @@ from whyword.train.tuner.criteria import criterion, standard_error
 from whyword.train.tuner.knee import knee
 from whyword.train.tuner.plans import Plan
 from whyword.train.tuner.sizing import Agreement, SizeSearch
-from whyword.train.tuner.weighing import fit_weights
+from whyword.train.tuner.weighing import fit_weights, unseen
 
 
 class Trial(NamedTuple):
@@ -58,12 +59,12 @@ class Tuner:
 
     def ranked(self, decider: Decider, kind: Kind, *, search: bool = True) -> Trial:
         """At the size of training. With `search`, each part of the ranking changes for as long as that helps."""
-        batch, coded = self.rows.batch, self.rows.coded
+        batch = self.rows.batch
         generated = None if decider.networks is None else decider.networks.generate(batch)
         outputs = generated and generated.full_outputs, decider.linear_outputs(batch)
-        weights = fit_weights(*outputs, coded, decider.target)
+        weights = fit_weights(*outputs, self.rows, decider.target)
         whole = weights.of(*outputs, decider.target)
-        calibrated = criterion(decider.target).calibrated(whole, coded)
+        calibrated = self._calibrated(decider, whole)
         # A stand-in is wrong wherever it departs from the whole text's decision, however close the call was.
         truth = criterion(calibrated).truth(whole * (recipe.TEACHER_DECISIVENESS if self.taught else 1))
         first, changes = self._rankings(decider, kind)
@@ -84,11 +85,19 @@ class Tuner:
 
     def flip_drop(self, decider: Decider) -> float:
         """The quality that the held-out rows lose when the generator is told the runner-up label."""
-        rows = self.rows.take(np.flatnonzero(self.rows.batch.folds == HELD_OUT))
+        rows = self.rows.take(np.flatnonzero(unseen(self.rows)))
         batch, target = rows.batch, decider.target
         views = (decider.choose(batch, decider.propose(batch, flip=flip), flip=flip) for flip in (False, True))
         told, misled = (target.quality(view.outputs, rows.coded) for view in views)
         return round(told - misled, 12)  # 9 rows of 300 are 0.03
+
+    def _labelled(self, decider: Decider) -> Mask:
+        """The rows whose labels can judge this decider. The others still show it how much it quotes, and how surely."""
+        return unseen(self.rows) | (decider.networks is None)
+
+    def _calibrated(self, decider: Decider, outputs: Floats) -> Target:
+        known = self._labelled(decider)
+        return criterion(decider.target).calibrated(outputs[known], self.rows.coded[known])
 
     def _rankings(self, decider: Decider, kind: Kind) -> tuple[Ranking, dict[str, Any]]:
         """The first to try, and the changes. The linear scorers rank too, unless a topic or spans are meant to."""
@@ -108,40 +117,45 @@ class Tuner:
     def _better(self, new: Trial, old: Trial) -> bool:
         """The networks quote more as people do, so their share of the ranking is given up only for a clear gain."""
         if new.decider.ranking.linear_share == old.decider.ranking.linear_share:
-            losses = [criterion(own.decider.target).loss(own.outputs, self.rows.coded) for own in (new, old)]
+            known = self._labelled(new.decider)
+            losses = [
+                criterion(own.decider.target).loss(own.outputs[known], self.rows.coded[known]) for own in (new, old)
+            ]
             return losses[0] < losses[1]
         gaps = [np.square(criterion(own.decider.target).truth(own.outputs) - own.truth).mean() for own in (new, old)]
         return bool(gaps[0] < recipe.CLEARLY_CLOSER[self.plan.sizes_itself] * gaps[1])
 
     def _weighed(self, trial: Trial) -> Trial:
         """With the weights and the calibration that suit its quotes."""
-        decider, batch, coded = trial.decider, self.rows.batch, self.rows.coded
+        decider, batch = trial.decider, self.rows.batch
         mask, target = decider.select(trial.proposal.scores, batch), decider.target
         network = linear = None
         if decider.networks is not None:
             network = _networks(decider).read(batch, mask).clip(-50)
         if decider.ngrams is not None:
             linear = decider.read_each(batch, mask, lambda rows, own: _linear(decider, batch.take(rows), own))
-        weights = fit_weights(network, linear, coded, target)
+        weights = fit_weights(network, linear, self.rows, target)
         outputs = weights.of(network, linear, target)
-        target = criterion(target).calibrated(outputs, coded)
+        target = self._calibrated(decider, outputs)
         return trial._replace(
             decider=replace(decider, mix=replace(decider.mix, quotes=weights), target=target), outputs=outputs
         )
 
     def _sized(self, trial: Trial, kind: Kind, room: float) -> Trial:
         decider, rows, free = trial.decider, self.rows, self.plan.sizes_itself
-        sizes = SizeSearch(decider, trial.proposal, rows, self.teacher)
+        sizes = SizeSearch(decider, trial.proposal, rows, partial(self._calibrated, decider), self.teacher)
         room = -1.0 if decider.target.by_presence else room  # What is absent would be widened until it is found.
         plain = decider.ngrams is None or decider.settings.selection != "exact"  # as in the paper
         if plain or (not free and (kind == "passage" or room < 0 or sizes.given_share >= 1)):
             return trial
         shares: tuple[float, ...] = recipe.SHARES
         if kind == "passage":  # It is as large as its evidence, and is widened only if it loses accuracy.
-            shares = (knee(sizes, lambda left: _networks(decider).propose(left).full_outputs),)
+            bend = knee(sizes, lambda left: _networks(decider).propose(left).full_outputs)
+            trust = np.interp(unseen(rows).sum(), recipe.KNEE_ROWS, (0, 1))
+            shares = (float(trust * bend + (1 - trust) * sizes.given_share),)
             labels, judged = decider.target.columns(rows.coded), criterion(decider.target)
             whole, quotes = trial.proposal.full_outputs, sizes.size(shares[0]).outputs
-            lost = judged.expected(whole, labels) - judged.expected(quotes, labels)
+            lost = (judged.expected(whole, labels) - judged.expected(quotes, labels))[self._labelled(decider)]
             room = room if lost.mean() > 2 * standard_error(lost) else -1.0
         elif decider.target.by_presence:  # One word is enough to find a label, but all its evidence is wanted.
             least = knee(sizes, (decider if decider.networks is None else _networks(decider)).outputs)
@@ -160,17 +174,14 @@ class Tuner:
             )
             return trial._replace(decider=own, outputs=sizes.outputs(option, target))
 
-        def calibrated(own: Trial) -> Target:
-            return criterion(decider.target).calibrated(own.outputs, rows.coded)
-
         # Which rows are widened depends on the calibration, and the calibration on their quotes.
         if (sized := chosen(decider.target, room)).decider.widening.lift:
             for allowed in (room, room / 2, 0.0):
-                widened = chosen(calibrated(sized), allowed)
+                widened = chosen(sizes.calibrated(sized.outputs), allowed)
                 if self.flip_drop(widened.decider) <= recipe.MAX_FLIP_DROP:
                     return widened
             sized = chosen(decider.target, -1.0)
-        return sized._replace(decider=replace(sized.decider, target=calibrated(sized)))
+        return sized._replace(decider=replace(sized.decider, target=sizes.calibrated(sized.outputs)))
 
 
 def _networks(decider: Decider) -> Decider:

@@ -4,37 +4,62 @@ import numpy as np
 from scipy.optimize import minimize
 
 from whyword import recipe
-from whyword.arrays import Array, Floats
-from whyword.game.supervision import Supervision
+from whyword.arrays import Array, Floats, Mask
+from whyword.game.supervision import HELD_OUT, Supervision
 from whyword.model.decider import Decider
 from whyword.model.mixing import Weights
 from whyword.model.targets import Target
 from whyword.train.tuner.criteria import criterion
 
 
-def fit_weights(network: Floats | None, linear: Floats | None, coded: Array, target: Target) -> Weights:
-    """From the two's outputs [rows, width]. Few rows cannot move the weights far from the usual ones.
+def fit_weights(network: Floats | None, linear: Floats | None, rows: Supervision, target: Target) -> Weights:
+    """From the two's outputs [rows, width].
 
-    Networks that have nothing to say about a row give the prior, and their usual weight falls with the share of those.
+    All the rows weigh the linear scorers. The networks have learned all but the held-out ones, so only those can
+    weigh them, and the fewer those are, the less the networks count at first and the less that can be moved.
     """
     if linear is None:
         return Weights()
-    heard = 0.0 if network is None else recipe.USUAL_NETWORK_WEIGHT * (network != target.prior).any(axis=1).mean()
-    usual, pulls = np.array([heard, 1 - heard, recipe.USUAL_SKEW]), np.array(recipe.WEIGHT_PULLS) / len(coded)
-    scales, judged = np.array([1, recipe.LINEAR_SCALE if target.scored else 1, 1]), criterion(target)
+    usual = np.array([0.0, 1.0, recipe.USUAL_SKEW])
+    alone = _fitted(None, linear, rows.coded, target, usual, recipe.LINEAR_PULL)
+    if network is None:
+        return alone
+    held = unseen(rows)
+    share = recipe.USUAL_NETWORK_WEIGHT * held.mean()
+    usual = np.array([share, (1 - share) * alone.linear, alone.skew]) / _scales(target)
+    return _fitted(network[held], linear[held], rows.coded[held], target, usual, recipe.NETWORK_PULL)
+
+
+def unseen(rows: Supervision) -> Mask:
+    """Those that networks have not learned from."""
+    return np.asarray(rows.batch.folds) == HELD_OUT
+
+
+def _fitted(
+    network: Floats | None, linear: Floats, coded: Array, target: Target, usual: Floats, pull: float
+) -> Weights:
+    network, linear, judged = (
+        None if network is None else network.astype(float),
+        linear.astype(float),
+        criterion(target),
+    )
 
     def weights(scaled: Floats) -> Weights:
-        return Weights(*(scaled * scales).tolist())
+        return Weights(*(scaled * _scales(target)).tolist())
 
     def loss(scaled: Floats) -> float:
-        return judged.loss(weights(scaled).of(*precise, target), coded) + pulls @ np.square(scaled - usual)
+        moved = np.square(scaled - usual).sum()
+        return judged.loss(weights(scaled).of(network, linear, target), coded) + pull / len(coded) * moved
 
-    precise = None if network is None else network.astype(float), linear.astype(float)
     return weights(minimize(loss, usual, method="L-BFGS-B", bounds=recipe.WEIGHT_BOUNDS, options={"ftol": 1e-5}).x)
+
+
+def _scales(target: Target) -> Floats:
+    return np.array([1, recipe.LINEAR_SCALE if target.scored else 1, 1])
 
 
 def linear_alone(decider: Decider, rows: Supervision) -> tuple[Floats, Target]:
     """The outputs of its linear scorers for the whole texts, weighed, and the target that is calibrated for them."""
     linear, target = decider.linear_outputs(rows.batch), decider.target
-    outputs = fit_weights(None, linear, rows.coded, target).of(None, linear, target)
+    outputs = fit_weights(None, linear, rows, target).of(None, linear, target)
     return outputs, criterion(target).calibrated(outputs, rows.coded)
