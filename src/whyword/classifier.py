@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 
 from whyword.data.label_forms import classes_of, in_form, labels_for
 from whyword.estimator import RationaleEstimator
-from whyword.model.targets import Classes
+from whyword.model.targets import Classes, Labels
 
 
 class RationaleClassifier(ClassifierMixin, RationaleEstimator):
@@ -35,6 +37,16 @@ class RationaleClassifier(ClassifierMixin, RationaleEstimator):
         """
         return self._model().decider.target.shaped(self._values(X))
 
+    @available_if(lambda self: isinstance(self._model().decider.target, Labels))
+    def decision_function(self, X: Any) -> Any:
+        """Each of several labels' log odds. Without it, scikit-learn's scorers take two labels for two classes.
+
+        Args:
+            X: A list of texts.
+        """
+        chances = np.clip(self._values(X), 1e-300, 1 - 1e-16)
+        return np.log(chances) - np.log1p(-chances)
+
     def predict(self, X: Any) -> Any:
         """Each text's class, from its quotes. Several labels or aspects come in the form that `fit` was given.
 
@@ -60,3 +72,8 @@ class RationaleClassifier(ClassifierMixin, RationaleEstimator):
                 [not target.is_wrong(*pair) for pair in zip(decided, truths, strict=True)], weights=sample_weight
             )
         )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from whyword.report.wording import review_of
+from whyword.report.wording import review_of, runner_up_of
 
 SIDES = ("", "_pair")  # What the keys of a record end in, for its text and for the second text of a pair.
 
@@ -18,17 +18,46 @@ class Span:
         end: Where it ends, exclusive.
         text: The quoted characters.
         distances: In a relation, how many words lie from the quote's first word to each entity.
+        speaks_for: The class whose probability it raises most when read alone. None unless `all` was asked for.
     """
 
     start: int
     end: int
     text: str
     distances: tuple[int, int] | None = None
+    speaks_for: Any = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The span as it stands in a record."""
         record: dict[str, Any] = {"start": self.start, "end": self.end, "text": self.text}
-        return record if self.distances is None else record | {"distances": list(self.distances)}
+        if self.distances is not None:
+            record["distances"] = list(self.distances)
+        if self.speaks_for is not None:
+            record["speaks_for"] = self.speaks_for
+        return record
+
+
+@dataclass(frozen=True, slots=True)
+class RunnerUp:
+    """The class that came second, and the closest evidence for it, which the decision did not use.
+
+    Attributes:
+        label: The class.
+        score: Its probability, from the quotes that were used.
+        rationale: The unquoted passage from which it is likeliest. Empty where the quotes leave none.
+        rationale_pair: The same for the second text of a pair.
+    """
+
+    label: Any
+    score: float
+    rationale: list[Span]
+    rationale_pair: list[Span] | None = None
+
+    used: ClassVar[bool] = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """The runner-up as it stands in a record."""
+        return {"label": self.label, "score": self.score, "used": self.used} | _quotes(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +72,7 @@ class Explanation:
         text_pair: The second text of a pair.
         rationale_pair: Its quotes.
         review: Whether a person should check the decision. None unless `explain` was given an accuracy.
+        runner_up: The class that came second. None unless a model of classes was asked for `all`.
     """
 
     text: str
@@ -52,6 +82,7 @@ class Explanation:
     text_pair: str | None = None
     rationale_pair: list[Span] | None = None
     review: bool | None = None
+    runner_up: RunnerUp | None = None
 
     @property
     def answer(self) -> Any:
@@ -71,17 +102,18 @@ class Explanation:
         record |= {"label": self.label, "score": self.score}
         if self.review is not None:
             record["review"] = self.review
-        record["rationale"] = [span.to_dict() for span in self.rationale]
-        if self.rationale_pair is not None:
-            record["rationale_pair"] = [span.to_dict() for span in self.rationale_pair]
+        record |= _quotes(self)
+        if self.runner_up is not None:
+            record["runner_up"] = self.runner_up.to_dict()
         return record
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Explanation":
         """The explanation in a `record` that `to_dict` or `whyword explain` wrote."""
-        pair = _spans(record["rationale_pair"]) if "rationale_pair" in record else None
-        decision = record["label"], record["score"], _spans(record["rationale"])
-        return cls(record["text"], *decision, record.get("text_pair"), pair, review_of(record))
+        second = runner_up_of(record)
+        runner_up = None if second is None else RunnerUp(**_decision(second))
+        pair, review = record.get("text_pair"), review_of(record)
+        return cls(record["text"], **_decision(record), text_pair=pair, review=review, runner_up=runner_up)
 
     def _repr_html_(self) -> str:
         from whyword.report.notebook import records_html
@@ -151,8 +183,20 @@ class Findings:
     _repr_html_ = Explanation._repr_html_
 
 
+def _quotes(found: Explanation | RunnerUp) -> dict[str, Any]:
+    record = {"rationale": [span.to_dict() for span in found.rationale]}
+    if found.rationale_pair is not None:
+        record["rationale_pair"] = [span.to_dict() for span in found.rationale_pair]
+    return record
+
+
+def _decision(record: Mapping[str, Any]) -> dict[str, Any]:
+    quotes = {name: _spans(record[name]) for name in ("rationale", "rationale_pair") if name in record}
+    return {"label": record["label"], "score": record["score"]} | quotes
+
+
 def _spans(records: Iterable[Mapping[str, Any]]) -> list[Span]:
     return [
-        Span(span["start"], span["end"], span["text"], tuple(span["distances"]) if span.get("distances") else None)
-        for span in records
+        Span(own["start"], own["end"], own["text"], tuple(own.get("distances") or ()) or None, own.get("speaks_for"))
+        for own in records
     ]

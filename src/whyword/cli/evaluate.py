@@ -29,6 +29,7 @@ def evaluate(
 
     estimator = load(model, device=device)
     regression = not estimator.model_.decider.target.scored
+    reading["usual_text"] = estimator.model_.columns
     taught = teachers.open_teacher(teacher, teacher_column, data, reading, regression=regression, device=device)
     labels: list[Any] | None
     if taught is None or "label" in reading:

@@ -20,11 +20,13 @@ ModelFolder = Annotated[
     Path, Argument(metavar="MODEL", help="A trained or exported model's folder, or hf://OWNER/NAME.")
 ]
 Data = Annotated[str, Argument(metavar="DATA", help="A table, a folder of LABEL/*.txt, or - for standard input.")]
-Text = Annotated[str | None, Option(metavar="COLUMN", help="The text column, by name or by number from 1.")]
+_TEXTS = "The text column, by name or by number from 1. Repeat it to join several, such as a title and a body."
+Text = Annotated[list[str] | None, Option(metavar="COLUMN", help=_TEXTS)]
 TextPair = Annotated[str | None, Option(metavar="COLUMN", help="The second text of a pair.")]
 _LABELS = "The label column. For several 0/1 columns or aspects, repeat it or give a range such as 3:9."
 Label = Annotated[list[str] | None, Option(metavar="COLUMN", help=_LABELS)]
-All = Annotated[bool, Option("--all", help="With several labels or a background: quote for what was not found too.")]
+_ALL = "Also give the closest evidence for the runner-up class, or for the labels that were not found."
+All = Annotated[bool, Option("--all", help=_ALL)]
 Device = Annotated[str, Option(help="cpu or cuda.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Force = Annotated[bool, Option("--force", help="Replace FILE even if it is not as whyword wrote it.")]
@@ -86,8 +88,7 @@ def reads_table(*, group: str | None = None) -> Callable[[Command], Command]:
         @wraps(command)
         def run(**arguments: Any) -> None:
             given = {name: value for name in declared if (value := arguments.pop(name, None)) is not None}
-            if len(given.get("label", ())) == 1:
-                given["label"] = given["label"][0]
+            given |= {name: given[name][0] for name in ("text", "label") if len(given.get(name, ())) == 1}
             command(**arguments, reading=given)
 
         parameters: list[Parameter] = []
@@ -112,6 +113,7 @@ def reading_for(model: "Model", options: Reading) -> Reading:
         "several": False,
         "by_aspect": bool(questions and questions.classes),
         "pairs": model.reader.task.parts == 2,
+        "usual_text": model.columns,
     }
     return options | exact | shape | target.reading
 

@@ -36,7 +36,9 @@ def open_teacher(
 
     if not Path(name).expanduser().is_file():
         require("A Hugging Face teacher", "torch")
-    shared: Any = reading if Path(name).resolve() == Path(data).resolve() else {"decimal": reading.get("decimal")}
+    joined = reading["text"] if isinstance(reading.get("text"), list) else reading.get("usual_text", ())
+    same = Path(name).resolve() == Path(data).resolve()
+    shared: Any = reading if same else {"decimal": reading.get("decimal"), "usual_text": joined}
     options = {key: value for key, value in shared.items() if key != "regression"}
     teacher = named_teacher(name, regression=regression, device=device, columns=columns or (), **options)
     return replace(teacher, exact_labels=bool(reading.get("exact_labels")))

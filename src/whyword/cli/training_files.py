@@ -50,4 +50,4 @@ def _dev(dev: str, table: Table, reading: options.Reading) -> tuple[Table, list[
     several = isinstance(table.labels[0], list | dict)
     held = read_table(dev, **reading | {"several": several, "by_aspect": isinstance(table.labels[0], dict)})
     as_they_are = several or reading["regression"]
-    return held, held.labels if as_they_are else match_labels(held.labels, dict.fromkeys(table.labels))
+    return held, held.labels if as_they_are else match_labels(held.labels, dict.fromkeys(table.labels), strict=False)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,12 +12,14 @@ from whyword.arrays import Floats
 from whyword.errors import InputError
 from whyword.explanation import Span
 from whyword.io.tables.labels import label_key
-from whyword.io.tables.names import listed
-from whyword.io.tables.records import Spans
+from whyword.io.tables.names import listed, plain_name
+from whyword.io.tables.records import Spans, joined_text
 from whyword.model.targets import Target
 from whyword.tasks.single import Task
+from whyword.text.finding import QuoteFinder, lost_notice
 
 log = logging.getLogger("whyword")
+_SPANS = "[start, end] spans of its text, or quotes from it"
 
 
 def as_list(values: Any, name: str) -> list[Any]:
@@ -35,14 +37,35 @@ def as_list(values: Any, name: str) -> list[Any]:
     return list(map(plain, values))
 
 
-def as_rows(texts: Any) -> list[Any]:
-    """Texts, or pairs as tuples. A table of two columns holds pairs, unless one is `text` and the other `label`."""
+def as_rows(texts: Any, usual: Sequence[str] = ()) -> list[Any]:
+    """Texts, or pairs as tuples. A table of two columns holds pairs, unless one is `text` and the other `label`.
+
+    A table that has all the `usual` columns, which are a model's, gives those joined.
+    """
     columns = column_names(texts)
+    if found := usual_columns(usual, columns):
+        pair = [as_list(texts["text_pair"], "texts")] if "text_pair" in columns else []
+        return _rows_of([joined_columns([as_list(texts[name], "texts") for name in found]), *pair])
     if "text" in columns and (len(columns) > 2 or {"label", "labels"} & set(columns)):
         return _rows_of([as_list(texts[name], "texts") for name in ("text", "text_pair") if name in columns])
     if len(columns) > 2:
         raise which_column("texts", columns)
     return [tuple(row) if isinstance(row, list) else row for row in _unwrapped(as_list(texts, "texts"))]
+
+
+def usual_columns(usual: Sequence[str], columns: Iterable[Any]) -> list[Any]:
+    """The table's own names for a model's columns. Empty unless it has them all."""
+    there = {plain_name(str(name)): name for name in columns} if usual else {}
+    return [there[plain_name(name)] for name in usual] if there.keys() >= set(map(plain_name, usual)) else []
+
+
+def joined_columns(columns: list[list[Any]]) -> list[str]:
+    return [joined_text(f"texts[{row}]", cells) for row, cells in enumerate(zip(*columns, strict=True))]
+
+
+def warn(notices: list[str]) -> None:
+    for notice in notices:
+        log.warning(notice)
 
 
 def as_column(values: Any, name: str, rows: int) -> list[Any]:
@@ -65,8 +88,7 @@ def as_labels(labels: Any, rows: int, target: Target) -> list[Any]:
     notices: list[str] = []
     column = respelled(as_label_column(labels, rows), target, notices)
     target.check_known(column)
-    for notice in notices:
-        log.warning(notice)
+    warn(notices)
     return column
 
 
@@ -95,41 +117,44 @@ def as_weights(sample_weight: Any, rows: int) -> Floats:
 
 def as_spans(rationales: Any, rows: list[Any], task: Task) -> list[list[Any]]:
     """For each row, the human spans of each of its texts. A pair's entry is (spans, spans_pair)."""
-    found = []
+    found, lost = [], list[str]()
     for number, (given, row) in enumerate(zip(as_column(rationales, "rationales", len(rows)), rows, strict=True)):
         sides = [given] * task.parts if task.parts == 1 or given is None else given
         try:
-            found.append([_spans(side, text) for side, text in zip(sides, task.texts(row), strict=True)])
+            found.append([_spans(side, text, lost) for side, text in zip(sides, task.texts(row), strict=True)])
         except (TypeError, ValueError, KeyError) as error:
-            raise InputError(f"rationales[{number}] is not a list of [start, end] spans of its text: {error}") from None
+            raise InputError(f"rationales[{number}] is not a list of {_SPANS}: {error}") from None
+    warn(lost_notice(lost))
     return found
 
 
 def as_named_spans(rationales: Any, rows: list[str], questions: list[Any]) -> list[list[Any]]:
     """For each row, the human spans of each question, from a dict by the name of the label or aspect."""
-    found, names = [], list(map(label_key, questions))
+    found, lost, names = [], list[str](), list(map(label_key, questions))
     for number, (given, text) in enumerate(zip(as_column(rationales, "rationales", len(rows)), rows, strict=True)):
         try:
-            spans = {label_key(name): _spans(own, text) for name, own in (given or {}).items()}
+            spans = {label_key(name): _spans(own, text, lost) for name, own in (given or {}).items()}
         except (TypeError, ValueError, KeyError, AttributeError) as error:
             raise InputError(
-                f"rationales[{number}] is not a dict from labels or aspects to [start, end] spans of its text: {error}"
+                f"rationales[{number}] is not a dict from labels or aspects to {_SPANS}: {error}"
             ) from None
         found.append(list(map(spans.get, names)))
+    warn(lost_notice(lost))
     return found
 
 
-def _spans(spans: Any, text: str) -> Spans | None:
+def _spans(spans: Any, text: str, lost: list[str]) -> Spans | None:
     if spans is None:
         return None
-    pairs = [
-        (span.start, span.end)
-        if isinstance(span, Span)
-        else (span["start"], span["end"])
-        if isinstance(span, Mapping)
-        else span
-        for span in spans
-    ]
+    if isinstance(spans, str) and spans:
+        raise TypeError(f"{spans!r:.40} is a lone string")
+    pairs, finder = [], QuoteFinder(text, lost)
+    for span in spans:
+        own = span.to_dict() if isinstance(span, Span) else span
+        if isinstance(own, str):
+            pairs += finder.find(own)
+        else:
+            pairs.append((own["start"], own["end"]) if isinstance(own, Mapping) else own)
     for start, end in pairs:
         if not (isinstance(start, Integral) and isinstance(end, Integral) and 0 <= int(start) <= int(end) <= len(text)):
             raise ValueError(f"[{start}, {end}] is out of range for {len(text)} characters")

@@ -5,22 +5,23 @@ from typing import Any
 
 import pyarrow as pa
 
-from whyword.data.checks import as_list
+from whyword.data.checks import as_list, joined_columns, usual_columns, warn
 from whyword.errors import InputError
 from whyword.explanation import SIDES
 from whyword.io.decisions import Questions
 from whyword.io.labelling.own_output import TRUTHS
 from whyword.io.output import output_record
-from whyword.io.tables.names import listed, name_aside, our_columns, plain_name
+from whyword.io.tables.names import listed, name_aside, our_columns, plain_name, text_roles
 from whyword.io.tables.records import Record
 from whyword.io.tables.span_cells import parse_spans
 from whyword.model.questions import questions_of
 from whyword.model.review import Review
 from whyword.model.trained import Model
-from whyword.report.wording import places_review
+from whyword.report.wording import places_review, runner_up_of
+from whyword.text.finding import lost_notice
 
 Roles = Mapping[str, str]
-"""The user's column for each of text, text_pair, label, rationale, rationale_pair and rationales."""
+"""The user's column for each of text, text+1..., text_pair, label, rationale, rationale_pair and rationales."""
 
 _SPAN = [("start", pa.int64()), ("end", pa.int64()), ("text", pa.string())]
 
@@ -39,13 +40,18 @@ class _Typed(list[Any]):
 def explain_batch(model: Model, batch: Mapping[str, Any], review: Review, *, closest: bool = False) -> dict[str, Any]:
     """The columns that `datasets.map(batched=True)` adds to a batch. The user's are found by their standard names."""
     sides = SIDES[: model.reader.task.parts]
-    for name in (f"text{side}" for side in sides):
+    ours, questions = ["label", "score", *(f"rationale{side}" for side in sides)], questions_of(model)
+    again = "text" in batch and all(name in batch for name in (ours if questions is None else ["decisions"]))
+    joined = [] if again else usual_columns(model.columns, batch)  # An earlier call has joined them.
+    roles = {f"text{side}": f"text{side}" for side in sides} | text_roles(joined)
+    for name in roles.values():
         if name not in batch:
-            raise InputError(f"The batch has no column {name!r}, only {listed(batch)}. Rename one, or give a list.")
+            usual = f" (nor all of {listed(model.columns)})" if model.columns and name == "text" else ""
+            raise InputError(
+                f"The batch has no column {name!r}{usual}, only {listed(batch)}. Rename one, or give a list."
+            )
         if isinstance(batch[name], str):
             raise InputError("This is one row and not a batch. Give a list of texts, or call map with batched=True.")
-    roles = {f"text{side}": f"text{side}" for side in sides}
-    ours, questions = ["label", "score", *(f"rationale{side}" for side in sides)], questions_of(model)
     if not all(name in batch for name in ours):  # Earlier predictions never become the truth.
         moved = {"label": "true_label"} | {f"rationale{side}": f"human_rationale{side}" for side in sides}
         roles |= {name: name for name, target in moved.items() if name in batch and target not in batch}
@@ -54,10 +60,15 @@ def explain_batch(model: Model, batch: Mapping[str, Any], review: Review, *, clo
         roles |= {role: name for role, name in (("label", questions.kind), ("rationales",) * 2) if name in batch}
     truths = {target: _copy(batch, name) for target, name in _truths(model, roles).items() if target not in batch}
     stale = places_review(batch) and all(isinstance(flag, bool) for flag in as_list(batch["review"], "review"))
-    ours += ["review"] * (review.asked or stale)
+    earlier = "runner_up" in batch and any(runner_up_of({"runner_up": own}) for own in batch["runner_up"])
+    ours += ["review"] * (review.asked or stale) + ["runner_up"] * (earlier or (closest and model.has_runner_up))
     kept = {name_aside(name, batch): batch[name] for name in ours if name in batch and name not in roles}
     if stale and not review.asked:  # It is about the earlier decisions, and `map` cannot be told to drop a column.
         kept["review"] = _Typed([None] * len(batch["review"]), pa.bool_())
+    if earlier and not (closest and model.has_runner_up):
+        kept["runner_up"] = _Typed([None] * len(batch["runner_up"]), pa.null())
+    if joined and "text" in batch:
+        kept[name_aside("text", batch)] = batch["text"]
     return _columns(model, roles, review, lambda name: as_list(batch[name], name), closest) | truths | kept
 
 
@@ -82,8 +93,10 @@ def explain_table(model: Model, table: pa.Table, roles: Roles, review: Review, *
     columns = {name: pa.array(values) for name, values in found.items()}
     ours = {*our_columns({}), *found}
     columns |= {target: table[name] for target, name in _truths(model, roles).items()}
+    spans = [roles.get(f"rationale{side}") for side in SIDES]
     for name in table.column_names:
-        if name not in roles.values():
+        quotes = name in spans and getattr(table[name].type, "value_type", None) in (pa.string(), pa.large_string())
+        if name not in roles.values() or quotes:  # Some quotes may not have been found.
             clashes = plain_name(name) in ours
             columns[name_aside(name, [*table.column_names, *columns]) if clashes else name] = table[name]
     return pa.table(columns)
@@ -95,23 +108,31 @@ def _columns(
     task, choices, questions = model.reader.task, model.decider.target.choices, questions_of(model)
     sides = SIDES[: task.parts]
     texts = [["" if text is None else text for text in column(roles[f"text{side}"])] for side in sides]
+    if more := [name for role, name in roles.items() if role.startswith("text+")]:
+        texts[0] = joined_columns([texts[0], *map(column, more)])
     rows = texts[0] if task.parts == 1 else list(zip(*texts, strict=True))
     explanations = review.mark(model.explain(rows, closest=closest)[0])
 
-    span = pa.struct(_SPAN + ([("distances", pa.list_(pa.int64()))] if task.name == "relation" else []))
+    label, contrasts = pa.array(choices).type if choices else pa.float64(), closest and model.has_runner_up
+    distances = [("distances", pa.list_(pa.int64()))] * (task.name == "relation")
+    span = pa.struct(_SPAN + distances + [("speaks_for", label)] * contrasts)
     kinds = {f"text{side}": pa.string() for side in sides}
     marks = {"review": pa.bool_()} if review.asked else {}
     if questions is None:
-        kinds |= {"label": pa.array(choices).type if choices else pa.float64(), "score": pa.float64()} | marks
-        kinds |= {f"rationale{side}": pa.list_(span) for side in sides}
+        decision = {"label": label, "score": pa.float64()}
+        quotes = {f"rationale{side}": pa.list_(span) for side in sides}
+        kinds |= decision | marks | quotes
+        kinds |= {"runner_up": pa.struct(decision | {"used": pa.bool_()} | quotes)} if contrasts else {}
     else:
         kinds |= marks | {"decisions": pa.list_(_decision_type(questions, span, closest))}
     human: list[dict[str, Any]] = [{} for _ in rows]
+    lost: list[str] = []
     for side, own in zip(sides, texts, strict=True):
         if name := roles.get(f"rationale{side}"):
             kinds[f"human_rationale{side}"] = pa.list_(pa.struct(_SPAN))
             for spans, value, text in zip(human, column(name), own, strict=True):
-                spans[f"rationale{side}"] = parse_spans(f"The column {name!r}", value, text)
+                spans[f"rationale{side}"] = parse_spans(f"The column {name!r}", value, text, lost)
+    warn(lost_notice(lost))
     records = [
         output_record(found.to_dict(), Record(row, **spans))
         for found, row, spans in zip(explanations, rows, human, strict=True)

@@ -14,6 +14,7 @@ from whyword.data import checks
 from whyword.data.copies import copied
 from whyword.data.holdout import held_out
 from whyword.data.label_forms import Given, given_labels, like, spans_for
+from whyword.data.unknown_labels import Graded, split_unknown
 from whyword.errors import InputError
 from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_within
 from whyword.io.tables.names import counted, listed
@@ -43,6 +44,8 @@ class Dataset:
     groups: list[Any] | None  # of `rows`, and then of the rows that were held out
     dev_weights: Floats | None  # of the rows that were held out
     unlabelled: list[Any]
+    graded: Graded  # the dev rows as they count in the figures, with the labels that training lacks
+    columns: tuple[str, ...] = ()  # of the table that the texts were joined from, if they were several
     chances: Floats | None = None  # [rows, classes] a teacher's
 
     @property
@@ -125,10 +128,10 @@ def prepare(
         dev_labels = dev_labels if exact_labels else checks.respelled(dev_labels, target, notices)
     else:
         target = replace(given.kind.fit(_take(labels, train), settings, given.questions), form=given.form)
-        dev_labels = target.matched(dev_labels)
-    target.check_known(
-        [label for label in dev_labels if label not in classes] if soft(classes, settings) else dev_labels
-    )
+        target.check_labels(dev_labels)
+        dev_labels = target.truths(dev_labels)
+    taught = classes if soft(classes, settings) else ()
+    dev_rows, dev_labels, graded = split_unknown(target, dev_rows, dev_labels, taught, notices)
 
     spans = None
     if settings.supervise:
@@ -152,6 +155,8 @@ def prepare(
         groups=None if groups is None else _take(groups, train + held),
         dev_weights=None if weights is None else weights[held],
         unlabelled=list(dict.fromkeys(more)),
+        graded=graded,
+        columns=getattr(texts, "joined_from", ()),
     )
 
 

@@ -17,7 +17,7 @@ from whyword.data.columnar import Roles, explain_table
 from whyword.disk.atomic import atomic_folder
 from whyword.errors import InputError
 from whyword.extras import require
-from whyword.io.labelling.own_output import earlier_review, is_own_output
+from whyword.io.labelling.own_output import earlier_marks, is_own_output
 from whyword.io.tables.columns import Columns
 from whyword.io.tables.names import listed
 from whyword.io.tables.parquet import class_names, named
@@ -71,7 +71,7 @@ def explain_dataset(
     dataset: "Dataset",
     *,
     workers: int | None = None,
-    text: Column = None,
+    text: Column | Sequence[str | int] = None,
     text_pair: Column = None,
     label: Column | Sequence[str | int] = None,
     accuracy: float | None = None,
@@ -91,14 +91,17 @@ def explain_dataset(
     head = dataset.take(100)
     if not head:
         raise InputError("The data set has no rows.")
-    reading = _Reading(class_names(schema), earlier_review(head[0]) if is_own_output(head) else {})
+    reading = _Reading(class_names(schema), earlier_marks(head[0]) if is_own_output(head) else {})
     head = [{reading.renamed.get(name, name): cell for name, cell in row.items()} for row in head]
     spare = int(ray.cluster_resources().get("CPU", 0)) - 1  # Reading and writing wait forever without a free CPU.
     least, most = (1, max(spare, 1)) if workers is None else (workers, workers)
+    pairs, notices = model.reader.task.parts == 2, list[str]()
     wanted = ReadOptions(
-        text=text, text_pair=text_pair, label=label, labelled=False, pairs=model.reader.task.parts == 2
+        text=text, usual_text=model.columns, text_pair=text_pair, label=label, labelled=False, pairs=pairs
     )
-    columns = Columns("The data set", head, wanted, [])
+    columns = Columns("The data set", head, wanted, notices)
+    for notice in notices if model.columns else ():  # which of the model's columns were found
+        log.warning(notice)
     roles = columns.roles | {"rationales": columns.rationales}
     explained = dataset.map_batches(
         _Explainer,

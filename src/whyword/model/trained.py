@@ -14,6 +14,7 @@ from whyword.errors import InputError
 from whyword.explanation import Explanation
 from whyword.model.decider import Choice, Decider
 from whyword.model.fingerprints import Fingerprints
+from whyword.model.runner_up import with_runner_up
 from whyword.scorers.networks import Proposal
 from whyword.tasks.single import Quote
 
@@ -44,14 +45,22 @@ class Model:
         """How many times over a character counts in a chunk."""
         return 1
 
+    @property
+    def has_runner_up(self) -> bool:
+        """Whether one of several classes is always decided, each from its own evidence."""
+        return self.decider.target.scored and not self.decider.target.by_presence
+
     def explain(self, rows: list[Any], *, closest: bool = False) -> tuple[list[Any], Floats]:
-        """The explanations, and the values behind them. `closest` adds the best evidence for what was not found."""
+        """The explanations, and the values behind them. `closest` adds the best evidence for what was not decided."""
         explanations: list[Any] = []
         outputs = [np.zeros((0, self.decider.target.width), np.float32)]
         for reading in self.readings(rows):
             choice = self.choose(reading, closest=closest)
             outputs.append(choice.outputs)
-            explanations += self.describe(reading, choice, closest=closest)
+            found = self.describe(reading, choice, closest=closest)
+            if closest and self.has_runner_up:
+                found = with_runner_up(found, self.decider, reading, choice, self._quoted_outputs)
+            explanations += found
         return explanations, self.decider.target.values(np.concatenate(outputs))
 
     def values(self, rows: list[Any]) -> Floats:

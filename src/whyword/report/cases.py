@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from whyword.report.stretches import Layer, Spans, Stretch, layers, stretches
 from whyword.report.terminal import decision_title
-from whyword.report.wording import has_several, is_empty, review_of
+from whyword.report.wording import has_several, is_empty, quotes_of, review_of, runner_up_of
 
 
 class Passage(NamedTuple):
@@ -41,6 +41,7 @@ class Case(NamedTuple):
     truths: Sequence[Any] | None = None  # None where the row's labels are not known
     wrong: bool = False
     columns: Sequence[tuple[str, str]] = ()  # the user's own, such as an id
+    runner_up: Decision | None = None  # with its closest evidence, where the record gives it
 
     @property
     def nothing(self) -> bool:
@@ -89,7 +90,10 @@ def case_of(record: Mapping[str, Any], place: str = "") -> Case:
     ]
     quotes = [span for passage in texts for span in passage.quotes]
     decisions = [] if empty else [Decision(record["label"], decision_title(record), record["score"], quotes)]
-    return Case(place, texts, decisions, empty, review, any(passage.human for passage in texts))
+    runner_up = None
+    if not empty and (second := runner_up_of(record)):
+        runner_up = Decision(second["label"], decision_title(second), second["score"], quotes_of(second))
+    return Case(place, texts, decisions, empty, review, any(passage.human for passage in texts), runner_up=runner_up)
 
 
 def _one_of(decision: Mapping[str, Any]) -> Decision:

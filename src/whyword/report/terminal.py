@@ -45,6 +45,12 @@ def highlighted(record: Mapping[str, Any], *, brackets: bool = False, context: i
     if "text_pair" in record:
         pair = _marked(record["text_pair"], record["rationale_pair"], brackets, context)
         line.append("\n  with  ", "dim").append_text(pair)
+    if (second := wording.runner_up_of(record)) and not wording.is_empty(record):
+        for span in wording.quotes_of(record):
+            line.append(f"\n  {_spoken(span)}")
+        closest = " … ".join(map(_spoken, wording.quotes_of(second)))
+        closest = f"Closest evidence, {wording.UNUSED}: {closest}" if closest else wording.NONE_LEFT
+        line.append(f"\n  Runner-up: {_heading(second).plain}{closest}", "dim")
     return line
 
 
@@ -137,12 +143,20 @@ def _several(record: Mapping[str, Any], brackets: bool, context: int | None) -> 
     quoted = wording.joined(span for own in found for span in own["rationale"])
     view.append_text(_review(record)).append_text(_marked(record["text"], quoted, brackets, context))
     for own in decisions:
-        quotes = " … ".join(f"“{' '.join(visible(span['text']).split())}”" for span in own["rationale"])
+        quotes = " … ".join(map(_quoted, own["rationale"]))
         if own.get("found", True):
             view.append("\n  ").append_text(_heading(own)).append(quotes)
         else:
             view.append(f"\n  {_heading(own).plain}({wording.UNFOUND})  {quotes}", "dim")
     return view
+
+
+def _quoted(span: Mapping[str, Any]) -> str:
+    return f"“{' '.join(visible(span['text']).split())}”"
+
+
+def _spoken(span: Mapping[str, Any]) -> str:
+    return f"{_quoted(span)} speaks for {visible(span.get('speaks_for'))}"
 
 
 def _heading(decision: Mapping[str, Any]) -> Text:

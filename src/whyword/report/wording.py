@@ -8,6 +8,8 @@ from typing import Any
 EMPTY = "empty text"  # in place of the decision on a text without a word, which is only the prior
 NOTHING = "nothing found"
 UNFOUND = "not found"  # a label whose quotes are only the closest evidence
+UNUSED = "not used in the decision"  # the runner-up's closest evidence
+NONE_LEFT = "The quotes leave no other evidence."
 REVIEW = "for review"
 TRADE_OFF_TITLES = ("Score from", "Decided alone", "For a person", "Right", "Right at least")
 CLASS_FIGURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
@@ -51,6 +53,17 @@ def review_of(record: Mapping[str, Any]) -> bool | None:
     """None where the record does not say."""
     flag = record.get("review")
     return flag if isinstance(flag, bool) and places_review(record) else None
+
+
+def runner_up_of(record: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """None where the record has none, or only a user's column of that name."""
+    own = record.get("runner_up")
+    return own if isinstance(own, dict) and own.get("used") is False and "rationale" in own else None
+
+
+def quotes_of(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Those of both texts of a pair."""
+    return [*record["rationale"], *(record.get("rationale_pair") or ())]
 
 
 def worst_first(by_label: Mapping[Any, Mapping[str, Any]]) -> list[tuple[Any, Mapping[str, Any]]]:

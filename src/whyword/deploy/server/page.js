@@ -47,7 +47,19 @@ function shown(record) {
   const parts = [element("h2", verdict), highlighted(record.text, record.rationale)];
   if (record.rationale_pair) parts.push(highlighted(record.text_pair, record.rationale_pair));
   else if (!record.rationale.length) parts.push(element("p", "Nothing was found, so nothing is quoted."));
-  return parts;
+  return record.runner_up ? [...parts, ...contrast(record, record.runner_up)] : parts;
+}
+
+function contrast(record, second) {
+  const spoken = ({ rationale, rationale_pair = [] }) => [...rationale, ...rationale_pair].map((span) =>
+    element("li", element("q", span.text), " speaks for ", element("bdi", String(span.speaks_for))));
+  const closest = spoken(second);
+  return [
+    element("ul", ...spoken(record)),
+    element("h3", "Runner-up: ", element("bdi", String(second.label)), ` (${sureness(second.score)})`),
+    element("p", closest.length ? "Closest evidence, not used in the decision:" : "The quotes leave no other evidence."),
+    element("ul", ...closest),
+  ];
 }
 
 // The server words its refusals for programs that send many texts. This page has one text, and a person.

@@ -18,7 +18,7 @@ class Texts(BaseModel):
         description="Adds `review`, so that the other rows are this accurate. Default: the server's --accuracy.",
         json_schema_extra={"type": ["number", "null"], "exclusiveMinimum": 0, "maximum": 1},
     )
-    all: StrictBool = Field(False, description="With several labels or a background, also quotes what was not found.")
+    all: StrictBool = Field(False, description="Adds the closest evidence for the runner-up, or what was not found.")
 
 
 class Rationales(BaseModel):
@@ -34,11 +34,18 @@ class Span(BaseModel):
     end: int = Field(description="Exclusive.")
     text: str
     distances: tuple[int, int] | None = Field(None, description="In a relation, words to each entity.")
+    speaks_for: Label | None = Field(None, description="Only with `all`. The class that it favours when read alone.")
 
 
 class Decision(BaseModel):
     label: Label
     score: float | None = Field(description="The label's probability. Null when the label is a predicted number.")
+
+
+class RunnerUp(Decision):
+    used: bool = Field(description="Always false: the quotes are the closest evidence, and decided nothing.")
+    rationale: list[Span]
+    rationale_pair: list[Span] | None = None
 
 
 class Record(Decision):
@@ -47,6 +54,7 @@ class Record(Decision):
     rationale: list[Span]
     text_pair: str | None = None
     rationale_pair: list[Span] | None = None
+    runner_up: RunnerUp | None = Field(None, description="Only with `all`, in a model of classes.")
 
 
 class Verified(Decision):

@@ -11,7 +11,8 @@ from whyword.io.tables.formulas import restore
 from whyword.io.tables.labels import is_missing
 from whyword.io.tables.names import name_aside, plain_name
 from whyword.io.tables.records import Row
-from whyword.report.wording import places_review
+from whyword.io.tables.span_cells import literal
+from whyword.report.wording import places_review, runner_up_of
 
 TRUTHS = ("true_label", "true_labels", "true_aspects")
 _TELLING = {"decisions", "label", "score", "input_score", "rationale", *TRUTHS}
@@ -73,10 +74,11 @@ def is_own_prodigy_task(row: dict[str, Any]) -> bool:
     return list(row) in shapes and isinstance(row["meta"], dict) and "score" in row["meta"]
 
 
-def earlier_review(row: dict[str, Any]) -> dict[str, str]:
-    """The new name of our `review` in a row of our output, which is about an earlier decision. CSV has it as a word."""
-    ours = places_review(row) and str(row["review"]).lower() in ("true", "false")
-    return {"review": name_aside("review", row)} if ours else {}
+def earlier_marks(row: dict[str, Any]) -> dict[str, str]:
+    """New names for what a row of our output says about an earlier decision. CSV has `review` as a word."""
+    review = places_review(row) and str(row["review"]).lower() in ("true", "false")
+    marks = {"review": review, "runner_up": runner_up_of({"runner_up": literal(row.get("runner_up"))})}
+    return {name: name_aside(name, row) for name, ours in marks.items() if ours}
 
 
 def as_written(row: Row) -> Row:
@@ -87,7 +89,7 @@ def as_written(row: Row) -> Row:
         values = {restore(key): restore(cell) if isinstance(cell, str) else cell for key, cell in cells}
         repeated = spread_columns(values) if "decisions" in values else set()
         values = {key: cell for key, cell in values.items() if key not in repeated}
-    renamed = earlier_review(values)
+    renamed = earlier_marks(values)
     return row._replace(values={renamed.get(key, key): cell for key, cell in values.items()})
 
 

@@ -14,12 +14,13 @@ from whyword.io.tables.names import (
     like_texts,
     listed,
     plain_name,
+    text_roles,
     unrepeated,
 )
 from whyword.io.tables.read_options import ReadOptions
 from whyword.io.tables.span_cells import literal, span_items
 
-_ROLES = ("text", "text_pair", "label", "group", "rationale", "rationale_pair")
+_ROLES = ("text_pair", "label", "group", "rationale", "rationale_pair")
 _ID = re.compile(r"(?:.*_)?(?:id|index|idx|uuid|group|split|file|date)|unnamed:_\d+")
 _CIRCUMSTANCE = re.compile(  # of a text. Their values repeat as labels do.
     r"(?:.*_)?(?:lang|language|locale|country|region|state|city|source|site|channel|platform|device|browser|version|author"
@@ -30,6 +31,7 @@ _CIRCUMSTANCE = re.compile(  # of a text. Their values repeat as labels do.
 class Columns:
     """The columns of a table. `roles` maps text, text_pair, label, rationale and rationale_pair to their names.
 
+    Further columns of the text have the roles text+1, text+2 and so on.
     Several label columns are in `label_columns` instead, and `rationales` is the column of spans by name.
     """
 
@@ -49,9 +51,11 @@ class Columns:
         self.label_columns = labels if len(labels) > 1 else []
         if len(labels) == 1:
             self.roles["label"] = labels[0]
-        for role in ("text", "text_pair"):
-            if (column := getattr(wanted, role)) is not None and (role != "text_pair" or wanted.pairs is not False):
-                self._assign(role, self._given(column, role))
+        texts = list(dict.fromkeys(self._given(column, "text") for column in wanted.text_columns)) or self._usual()
+        for role, column in text_roles(texts).items():
+            self._assign(role, column)
+        if wanted.text_pair is not None and wanted.pairs is not False:
+            self._assign("text_pair", self._given(wanted.text_pair, "text_pair"))
         self.rationales = self._called("human_rationales") or self._called("rationales") or "rationales"
         if not all(isinstance(literal(value), dict) for value in self._values.get(self.rationales, [])[:1]):
             self.rationales = "human_rationales"  # the user's column holds something else
@@ -66,8 +70,10 @@ class Columns:
         with_text = [row for row in head if not is_missing(row.get(self.roles["text"]))]
         self._beside_text = {column for row in with_text for column, value in row.items() if not is_missing(value)}
         self.role_of = {self.rationales: "rationales"} | {column: role for role, column in self.roles.items()}
+        self.texts = text_roles(texts or [self.roles["text"]])
         chosen = self.roles | {"group": self.group}
-        used = [f"{role} from {chosen[role]!r}" for role in _ROLES if chosen.get(role) in self._values]
+        used = [f"text from {' and '.join(map(repr, self.texts.values()))}"]
+        used += [f"{role} from {chosen[role]!r}" for role in _ROLES if chosen.get(role) in self._values]
         used += [f"labels from {listed(self.label_columns)}"] if self.label_columns else []
         if list(self._values) != ["text"]:
             notices.append(f"Columns: {', '.join(used)}.")
@@ -98,6 +104,14 @@ class Columns:
 
     def _called(self, name: str) -> str | None:
         return name if name in self._values else next((c for c in self._values if plain_name(c) == name), None)
+
+    def _usual(self) -> list[str]:
+        """The columns that a model's texts were joined from, if all are here. Our output has them joined already."""
+        usual = [] if self.is_our_output else self._wanted.usual_text
+        found = [column for name in usual if (column := self._called(name) or self._called(plain_name(name)))]
+        if 0 < len(found) < len(usual):
+            self._notices.append(f"The model's texts join {listed(usual)}, but this table has only {listed(found)}.")
+        return found if len(found) == len(usual) else []
 
     def _assign(self, role: str, column: str) -> None:
         if column in (*self.roles.values(), *self.label_columns):
@@ -268,4 +282,4 @@ class Columns:
 
 
 def _flag(role: str) -> str:
-    return "--" + role.replace("_", "-")
+    return "--" + role.partition("+")[0].replace("_", "-")

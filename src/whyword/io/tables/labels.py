@@ -75,8 +75,8 @@ def merge_within(labels: list[Any], merge: Callable[[list[Any]], list[Any]]) -> 
     return merged
 
 
-def match_labels(labels: Iterable[Any], classes: Iterable[Any]) -> list[Any]:
-    """Each label as the model's class of the same spelling. None stays None, and unknown labels are refused."""
+def match_labels(labels: Iterable[Any], classes: Iterable[Any], *, strict: bool = True) -> list[Any]:
+    """Each label as the model's class of the same spelling. None stays. So do unknown labels, unless `strict`."""
     known = [label.item() if hasattr(label, "item") else label for label in classes]  # NumPy's scalars as Python's
     exact = {str(label): label for label in known}
     loose = {label_key(label): label for label in reversed(known)}
@@ -87,8 +87,8 @@ def match_labels(labels: Iterable[Any], classes: Iterable[Any]) -> list[Any]:
         found = None if label is None else exact.get(str(label), loose.get(label_key(label)))
         if found is None and label is not None:
             unknown[str(label)] += 1
-        matched.append(found)
-    if unknown:
+        matched.append(label if found is None else found)
+    if unknown and strict:
         raise InputError(
             f"The model does not know the labels {listed(unknown)} ({unknown.total():,} of {len(matched):,} rows). "
             f"Its classes are {listed(known)}. Correct or remove those rows, or check --label."

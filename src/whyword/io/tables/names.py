@@ -7,14 +7,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from whyword.report.wording import review_of
+from whyword.report.wording import review_of, runner_up_of
 
 OUTPUT_COLUMNS = (
-    *("text", "text_pair", "label", "score", "review", "rationale", "rationale_pair"),
+    *("text", "text_pair", "label", "score", "review", "rationale", "rationale_pair", "runner_up"),
     *("true_label", "human_rationale", "human_rationale_pair"),
     *("decisions", "true_labels", "true_aspects", "human_rationales"),
 )
-_UNASKED = tuple(name for name in OUTPUT_COLUMNS if name != "review")
 TEXT_NAMES = frozenset(
     {"text", "texts", "sentence", "review", "comment", "message", "body", "content", "document", "tweet", "utterance"}
     | {"question", "description", "narrative", "feedback", "complaint", "sms", "review_text", "comment_text"}
@@ -42,8 +41,18 @@ def unrepeated(name: object) -> str:
 
 
 def our_columns(record: Mapping[str, Any]) -> tuple[str, ...]:
-    """The names that are ours in an output record. Unless we marked it, `review` is free for the user's column."""
-    return _UNASKED if review_of(record) is None else OUTPUT_COLUMNS
+    """The names that are ours in an output record. `review` and `runner_up` are the user's, unless we wrote them."""
+    return _ours(review_of(record) is not None, runner_up_of(record) is not None)
+
+
+@lru_cache
+def _ours(review: bool, runner_up: bool) -> tuple[str, ...]:
+    return tuple(name for name in OUTPUT_COLUMNS if {"review": review, "runner_up": runner_up}.get(name, True))
+
+
+def text_roles(columns: Iterable[str]) -> dict[str, str]:
+    """The columns that make up one text, by their roles."""
+    return {f"text+{at}" if at else "text": column for at, column in enumerate(columns)}
 
 
 def name_aside(name: str, taken: Collection[str]) -> str:

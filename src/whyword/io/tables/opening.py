@@ -16,9 +16,10 @@ from whyword.io.tables.formats import read_rows
 from whyword.io.tables.labels import BLANK, is_missing
 from whyword.io.tables.names import OUTPUT_COLUMNS
 from whyword.io.tables.read_options import ReadOptions, takes_read_options
-from whyword.io.tables.records import Record, RecordStream, Row
+from whyword.io.tables.records import Record, RecordStream, Row, joined_text
 from whyword.io.tables.source import Source, source_name
 from whyword.io.tables.span_cells import parse_named_spans, parse_spans
+from whyword.text.finding import lost_notice
 
 T = TypeVar("T")
 _SPANS = (("rationale", parse_spans, 0), ("rationale_pair", parse_spans, 1), ("rationales", parse_named_spans, 0))
@@ -51,7 +52,7 @@ def open_table(source: Source, **options: Any) -> RecordStream:
             return record
         return record.with_several_labels() if wanted.several else record.with_one_label()
 
-    return RecordStream(map(read, chain(head, stream)), stream.notices, stream.label_column)
+    return replace(stream, records=map(read, chain(head, stream)))
 
 
 def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
@@ -71,9 +72,9 @@ def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
     if not head:
         if wanted.labelled:
             raise InputError(f"{name} has no rows of data. Check that the export worked.")
-        return RecordStream([], [*notices, f"{name} has no rows of data."])
+        return RecordStream(iter(()), [*notices, f"{name} has no rows of data."])
     found: dict[bool, Columns] = {}  # for the user's rows, and for those of our output: a table may have both
-    foreign = is_foreign([row.values for row in head])
+    foreign, lost = is_foreign([row.values for row in head]), list[str]()
 
     def is_ours(row: Row) -> bool:
         return not foreign and kind_of(row.values) not in (None, "empty")
@@ -94,7 +95,7 @@ def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
 
     def read(row: Row) -> Record:
         ours = not foreign and (kind := kind_of(row.values)) not in (None, "empty")
-        record = _record(as_written(row) if ours else row, found.get(ours) or columns_of(ours, [row]), wanted)
+        record = _record(as_written(row) if ours else row, found.get(ours) or columns_of(ours, [row]), wanted, lost)
         if foreign or kind is None:
             return record
         cells = record.label.values() if isinstance(record.label, Across) else [record.label]
@@ -103,8 +104,12 @@ def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
         typed = typed_label(row.values)
         return replace(record, label=typed) if typed is not None or (ours and len(cells) == 1) else record
 
-    column = next(iter(found.values())).roles.get("label")
-    return RecordStream(_within_limits(map(read, chain(head, rows))), notices, column)
+    def records() -> Iterator[Record]:
+        yield from _within_limits(map(read, chain(head, rows)))
+        notices.extend(lost_notice(lost))
+
+    first = next(iter(found.values()))
+    return RecordStream(records(), notices, first.roles.get("label"), list(first.texts.values()))
 
 
 def _head(rows: Iterator[T], cells: Callable[[T], Iterable[Any]]) -> list[T]:
@@ -125,7 +130,7 @@ def _within_limits(records: Iterable[Record]) -> Iterator[Record]:
         yield record
 
 
-def _record(row: Row, columns: Columns, wanted: ReadOptions) -> Record:
+def _record(row: Row, columns: Columns, wanted: ReadOptions, lost: list[str]) -> Record:
     where, values, number = row
     found: dict[str, Any] = {}
     others: dict[str, Any] = {}
@@ -135,7 +140,9 @@ def _record(row: Row, columns: Columns, wanted: ReadOptions) -> Record:
             found[role] = value
         elif column not in columns.label_columns:
             others[column] = value
-    texts = [_text(where, found.get(role)) for role in ("text", "text_pair") if role in columns.roles]
+    texts = [joined_text(where, list(map(found.get, columns.texts)))]
+    if "text_pair" in columns.roles:
+        texts.append(joined_text(where, [found.get("text_pair")]))
     if not texts[0] and (other := columns.other_text(values)):
         raise InputError(
             f"{where}: the row has no {columns.roles['text']!r}, but it has {other!r}. "
@@ -143,13 +150,16 @@ def _record(row: Row, columns: Columns, wanted: ReadOptions) -> Record:
         )
     spans: dict[str, Any] = {}
     for role, parse, side in _SPANS:
+        if role not in found:
+            continue
+        before = len(lost)
         try:
-            if role in found:
-                spans[role] = parse(where, found[role], texts[side])
+            spans[role] = parse(where, found[role], texts[side], lost)
         except InputError:
-            if wanted.labelled and texts[side].strip():
+            if wanted.labelled and texts[side].strip():  # Otherwise nothing is graded on it.
                 raise
-            others[columns.roles.get(role, columns.rationales)] = found[role]  # nothing is graded on it, so pass it on
+        if role not in spans or len(lost) > before:  # What could not be read is passed on.
+            others[columns.roles.get(role, columns.rationales)] = found[role]
     across = columns.label_columns and Across((name, values.get(name)) for name in columns.label_columns)
     group = values.get(columns.group) if columns.group else None
     return Record(
@@ -161,12 +171,3 @@ def _record(row: Row, columns: Columns, wanted: ReadOptions) -> Record:
         row=number,
         **spans,
     )
-
-
-def _text(where: str, value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list | dict | bytes):
-        kind = {list: "a list", dict: "an object"}.get(type(value), "binary data")
-        raise InputError(f"{where}: the text is {kind}. Make it a string, or name another column with --text.")
-    return "" if is_missing(value) else str(value)

@@ -16,7 +16,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    text: Column = None
+    text: Column | Sequence[str | int] = None
+    usual_text: Sequence[str] = ()
     text_pair: Column = None
     label: Column | Sequence[str | int] = None
     group: Column = None
@@ -70,13 +71,17 @@ class ReadOptions:
         return '"' if self.quote is None else "" if self.quote.lower() == "none" else self.quote
 
     @property
+    def text_columns(self) -> list[str | int]:
+        return _as_list(self.text)
+
+    @property
     def label_columns(self) -> list[str | int]:
-        return [] if self.label is None else [self.label] if isinstance(self.label, str | int) else list(self.label)
+        return _as_list(self.label)
 
     @cached_property
     def named(self) -> list[str]:
         """The columns that were given, by name or number."""
-        given = (self.text, self.text_pair, *self.label_columns, self.group)
+        given = (*self.text_columns, self.text_pair, *self.label_columns, self.group)
         return [plain_name(str(column)) for column in given if column is not None]
 
     @property
@@ -88,7 +93,11 @@ class ReadOptions:
         """Whether a cell is a name of a column. `surely` leaves out those that may be values too, as "question" is."""
         name = plain_name(cell[:500].strip().strip("\"'"))
         common = name in ("text", "label") if surely else name in TEXT_NAMES or name in LABEL_NAMES
-        return common or (name in self.named and not name.isdecimal())
+        return common or (name in (*self.named, *map(plain_name, self.usual_text)) and not name.isdecimal())
+
+
+def _as_list(columns: Column | Sequence[str | int]) -> list[str | int]:
+    return [] if columns is None else [columns] if isinstance(columns, str | int) else list(columns)
 
 
 def takes_read_options(function: Function) -> Function:

@@ -13,7 +13,7 @@ from whyword.io.tables.names import counted, is_number, plain_name
 from whyword.io.tables.numbers import parse_targets
 from whyword.io.tables.opening import open_cells, open_table
 from whyword.io.tables.read_options import ReadOptions, takes_read_options
-from whyword.io.tables.records import Record, Spans, Table
+from whyword.io.tables.records import JoinedTexts, Record, Spans, Table
 from whyword.io.tables.source import Source, source_name
 
 
@@ -24,7 +24,9 @@ def read_table(source: Source, **options: Any) -> Table:
     Args:
         source: A CSV, TSV, text, JSON, JSON Lines, Parquet or Excel file, gzipped or not; a folder; or "-".
         text, text_pair, label: Columns, by name or by number from 1. Each is found when that is unambiguous.
+            `text` may be a list, whose filled cells are joined by a blank line. Offsets then refer to the joined text.
             `label` may be a list: of 0/1 columns, or of one column for each aspect. "3:9" and "late:wet" are ranges.
+        usual_text: The columns to join if `text` is not given and the table has them all, such as a model's.
         label_separator: What stands between the labels in one cell.
         several: True gives each row a list of labels or a dict of aspects, and False demands one label. None reads a
             file in which no row has more or fewer than one as a one-label file. True also merges columns or rows that
@@ -81,8 +83,9 @@ def read_table(source: Source, **options: Any) -> Table:
     groups = None
     if wanted.group is not None or any(record.group is not None for record in records):
         groups = [record.group or record.where for record in records]  # a row with no group is a group of its own
+    texts = [record.text for record in records]
     return Table(
-        texts=[record.text for record in records],
+        texts=JoinedTexts(texts, stream.text_columns) if stream.text_columns[1:] else texts,
         labels=[record.label for record in records],
         groups=groups,
         rationales=[record.rationales if several else record.rationale for record in records],

@@ -1,12 +1,32 @@
 """What reading a file gives."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from whyword.io.tables.labels import label_key
+from whyword.errors import InputError
+from whyword.io.tables.labels import is_missing, label_key
 
 Spans = list[tuple[int, int]]
+
+
+def joined_text(where: str, cells: Sequence[Any]) -> str:
+    """A row's text from its cells. Where several are filled, a blank line stands between them."""
+    if len(cells) == 1 and isinstance(cells[0], str):
+        return cells[0]
+    for cell in cells:
+        if isinstance(cell, list | dict | bytes):
+            kind = {list: "a list", dict: "an object"}.get(type(cell), "binary data")
+            raise InputError(f"{where}: the text is {kind}. Make it a string, or name another column with --text.")
+    return "\n\n".join(str(cell) for cell in cells if not is_missing(cell))
+
+
+class JoinedTexts(list[Any]):
+    """Texts that know which columns they were joined from, so that a model that learns from them can remember."""
+
+    def __init__(self, texts: Iterable[Any] = (), joined_from: Sequence[str] = ()) -> None:
+        super().__init__(texts)
+        self.joined_from = tuple(joined_from)
 
 
 class Cells(NamedTuple):
@@ -80,21 +100,23 @@ class Record:
         return self if labels is self.label else replace(self, label=labels)
 
 
+@dataclass
 class RecordStream:
     """Records in file order, read once, as they are asked for.
 
     `notices` says how the file was understood. It is filled on opening, and what only a later row shows is added then.
     """
 
-    def __init__(self, records: Iterable[Record], notices: list[str], label_column: str | None = None) -> None:
-        self._records = iter(records)
-        self.notices, self.label_column = notices, label_column
+    records: Iterator[Record]
+    notices: list[str]
+    label_column: str | None = None
+    text_columns: Sequence[str] = ()
 
     def __iter__(self) -> Iterator[Record]:
         return self
 
     def __next__(self) -> Record:
-        return next(self._records)
+        return next(self.records)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,4 +1,4 @@
-"""Read human spans: `[start, end]` pairs or `{"start", "end"}` objects, as a list or as JSON in a cell."""
+"""Read human spans: `[start, end]` pairs, `{"start", "end"}` objects or quotes, as a list or as JSON in a cell."""
 
 import ast
 import json
@@ -8,6 +8,7 @@ from typing import Any
 from whyword.errors import InputError
 from whyword.io.tables.labels import is_missing
 from whyword.io.tables.records import Spans
+from whyword.text.finding import QuoteFinder
 
 _NUMPY_ITEM = re.compile(r"""('[^']*'|"[^"]*"|[\d.]++)(\s++(?=['"\d]))?""")  # which has no comma after it
 
@@ -31,23 +32,29 @@ def literal(value: Any) -> Any:
 
 
 def span_items(value: Any) -> list[Any] | None:
-    """The list of pairs or objects in a value, or None if it holds something else, such as a written reason."""
+    """The list of pairs, objects or quotes in a value, or None if it holds something else, such as a written reason."""
     value = literal(value)
-    if isinstance(value, list) and all(isinstance(item, list | tuple | dict) for item in value):
+    if isinstance(value, list) and all(isinstance(item, list | tuple | dict | str) for item in value):
         return value
     return None
 
 
-def parse_spans(where: str, value: Any, text: str) -> Spans | None:
-    """The spans in a value, or None when it is empty. Each must lie in `text`, and match its quote if it has one."""
+def parse_spans(where: str, value: Any, text: str, lost: list[str]) -> Spans | None:
+    """The spans in a value, or None when it is empty. Each must lie in `text`, and match its quote if it has one.
+
+    A quote without offsets is looked for, and added to `lost` if it is not there.
+    """
     if is_missing(value):
         return None
     items = span_items(value)
-    malformed = f'{where}: write the rationale as [[start, end], ...] or [{{"start": 0, "end": 4}}, ...].'
+    malformed = f'{where}: write the rationale as [[start, end], ...], [{{"start": 0, "end": 4}}, ...] or ["quote"].'
     if items is None:
         raise InputError(malformed)
-    spans = []
+    spans, finder = [], QuoteFinder(text, lost)
     for item in items:
+        if isinstance(item, str):
+            spans += finder.find(item)
+            continue
         offsets: Any = (item.get("start"), item.get("end")) if isinstance(item, dict) else item
         if len(offsets) != 2 or not all(map(_is_offset, offsets)):
             raise InputError(malformed)
@@ -67,13 +74,14 @@ def parse_spans(where: str, value: Any, text: str) -> Spans | None:
     return spans
 
 
-def parse_named_spans(where: str, value: Any, text: str) -> dict[str, Spans] | None:
+def parse_named_spans(where: str, value: Any, text: str, lost: list[str]) -> dict[str, Spans] | None:
     """Spans by label or aspect."""
     if is_missing(value):
         return None
     if not isinstance(named := literal(value), dict):
         raise InputError(f'{where}: write the rationales as {{"NAME": [[start, end], ...], ...}}.')
-    return {str(name): spans for name, own in named.items() if (spans := parse_spans(where, own, text)) is not None}
+    parsed = {str(name): parse_spans(where, own, text, lost) for name, own in named.items()}
+    return {name: spans for name, spans in parsed.items() if spans is not None}
 
 
 def _is_offset(value: Any) -> bool:

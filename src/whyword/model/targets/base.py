@@ -166,8 +166,8 @@ class Target(ABC):
     # Right and wrong
 
     @abstractmethod
-    def quality(self, outputs: Floats, coded: Array) -> float:
-        """The one figure that `wording.measure` names."""
+    def quality(self, outputs: Floats, coded: Array, missed: int = 0) -> float:
+        """The one figure that `wording.measure` names. `missed` counts more true labels, which it does not know."""
 
     def differs(self, decided: Array, others: Array) -> Mask:
         """Where two coded decisions are too far apart to count as one."""

@@ -119,7 +119,10 @@ class Classes(Target):
         return self.merits(values).argmax(axis=1)
 
     def runner_up(self, values: Floats) -> Array:
-        return self.merits(values).argpartition(-2, axis=1)[:, -2]
+        """Never the decided class, even in a tie."""
+        merits = self.merits(values).copy()
+        merits[np.arange(len(merits)), merits.argmax(axis=1)] = -np.inf
+        return merits.argmax(axis=1)
 
     def decode(self, values: Floats) -> tuple[list[Any], list[float | None]]:
         decided = self.decide(values)
@@ -131,8 +134,8 @@ class Classes(Target):
     def confidence(self, values: Floats, decided: Array) -> Floats:
         return values[np.arange(len(values)), decided]
 
-    def quality(self, outputs: Floats, coded: Array) -> float:
-        return float((self.decide(self.values(outputs)) == coded).mean())
+    def quality(self, outputs: Floats, coded: Array, missed: int = 0) -> float:
+        return float((self.decide(self.values(outputs)) == coded).sum() / (len(coded) + missed))
 
     def columns(self, coded: Array) -> Floats:
         return (coded[:, None] == np.arange(len(self.classes))).astype(np.float32)

@@ -85,7 +85,7 @@ class Number(Target):
         """The number mirrored at the mean."""
         return -self.decide(values)
 
-    def quality(self, outputs: Floats, coded: Array) -> float:
+    def quality(self, outputs: Floats, coded: Array, missed: int = 0) -> float:
         """The share of the training variance that is explained."""
         return 1 - float(np.square(outputs[:, 0] - coded).mean())
 

@@ -191,12 +191,13 @@ class Several(Target):
     def from_columns(self, columns: Floats) -> Array:
         return self.chances(columns).argmax(axis=2)
 
-    def quality(self, outputs: Floats, coded: Array) -> float:
+    def quality(self, outputs: Floats, coded: Array, missed: int = 0) -> float:
         """Micro-F1 or, with a `background`, accuracy."""
         decided = self.decide(self.values(outputs))
         if self.form == "background":
-            return float((decided == coded).mean())
-        return 2 * int(((decided == coded) & (coded > 0)).sum()) / max(int((decided > 0).sum() + (coded != 0).sum()), 1)
+            return float((decided == coded).sum() / (coded.size + missed))
+        given = int((decided > 0).sum() + (coded != 0).sum()) + missed
+        return 2 * int(((decided == coded) & (coded > 0)).sum()) / max(given, 1)
 
     def _tilted(self, class_weight: Any) -> Self:
         if class_weight == "auto":
