@@ -8,6 +8,7 @@ VECTORS: Final = "intfloat/e5-small-v2"
 MULTILINGUAL_VECTORS: Final = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENCODER: Final = "auto"
 UNIT: Final = "auto"
+BOILERPLATE: Final = "auto"
 SUPERVISE: Final = False
 DEVICE: Final = "cpu"
 SEED: Final = 0

@@ -1,6 +1,7 @@
 """What the classifier and the regressor share: their settings, training, explaining and saving."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
@@ -39,6 +40,8 @@ class RationaleEstimator(BaseEstimator):
         keep: float | int | str = defaults.KEEP,
         unit: str = defaults.UNIT,
         background: Any = None,
+        ignore: Sequence[str | re.Pattern[str]] | None = None,
+        boilerplate: str = defaults.BOILERPLATE,
         max_words: int | None = None,
         pieces: int | None = None,
         adversary: bool | None = None,
@@ -66,6 +69,10 @@ class RationaleEstimator(BaseEstimator):
                 "auto" takes the smallest size that loses nothing on the held-out rows.
             unit: What a quote is made of: "word", "clause" or "sentence". "auto" chooses.
             background: The class that means that nothing was found. It gets no quotes, and `keep` does not count it.
+            ignore: Text that is not evidence, and that no player reads: phrases, which match whole words in any case,
+                and patterns from `re.compile`. They are saved with the model, as typed.
+            boilerplate: Whether to "ignore" or "keep" the lines that recur across unrelated training texts. "auto"
+                ignores them, and asks where much hangs on them. With several labels or a `background` it keeps them.
             max_words: The most words in any rationale.
             pieces: The most quotes in any rationale.
             adversary: Whether a third player reads what was left unquoted. By default it does.
@@ -92,6 +99,8 @@ class RationaleEstimator(BaseEstimator):
         self.keep = keep
         self.unit = unit
         self.background = background
+        self.ignore = ignore
+        self.boilerplate = boilerplate
         self.max_words = max_words
         self.pieces = pieces
         self.adversary = adversary

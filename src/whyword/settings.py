@@ -1,12 +1,14 @@
 """Every training setting, checked once and with its preset filled in."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from math import prod
 from numbers import Integral, Real
 from pathlib import Path, PurePath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import regex
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError, field_validator, model_validator
 
 from whyword import defaults, recipe
@@ -29,6 +31,31 @@ PRESETS: dict[str | None, dict[str, Any]] = {
 }
 
 
+_MOST_UNROLLED = 1_000_000  # characters of a pattern with its repeats written out, as compiling does without a timeout
+_REPEAT = re.compile(r"(\)?)(?:\{(\d{1,12})|\+)")
+_FLAGS = {re.I: regex.I, re.M: regex.M, re.S: regex.S, re.X: regex.X, re.A: regex.A}
+
+
+class Pattern(NamedTuple):
+    """What `re.compile` takes, in a form that JSON holds."""
+
+    pattern: str
+    flags: int
+
+    def compiled(self) -> regex.Pattern[str]:
+        """By `regex`, which can be given a timeout. Raises ValueError for a pattern that cannot be used."""
+        for spelling in (self.pattern, re.sub(r"#.*|\s", "", self.pattern)):  # The second is how re.X reads it.
+            repeats = [(group, int(least or 1) + 1) for group, least in _REPEAT.findall(spelling)]
+            longest = len(spelling) + sum(times for group, times in repeats if not group)
+            if longest * prod(times for group, times in repeats if group) > _MOST_UNROLLED:
+                raise ValueError(f"the pattern {self.pattern!r:.60} repeats too much. Use * in place of large counts")
+        try:
+            flags = re.compile(self.pattern, self.flags & sum(_FLAGS)).flags
+            return regex.compile(self.pattern, sum(own for flag, own in _FLAGS.items() if flags & flag))
+        except (re.error, regex.error, RecursionError, OverflowError) as error:
+            raise ValueError(f"the pattern {self.pattern!r:.60} cannot be used ({error})") from None
+
+
 class Settings(BaseModel):
     """docs/settings.md says what each one means."""
 
@@ -37,6 +64,8 @@ class Settings(BaseModel):
     keep: int | float | Literal["auto"] = defaults.KEEP
     unit: Literal["auto", "word", "clause", "sentence"] = defaults.UNIT
     background: bool | int | float | str | None = None
+    ignore: tuple[str | Pattern, ...] = ()
+    boilerplate: Literal["auto", "ignore", "keep"] = defaults.BOILERPLATE
     max_words: int | None = Field(default=None, ge=1, le=10**9)
     pieces: int | None = Field(default=None, ge=1, le=10**9)
     adversary: bool = True
@@ -69,7 +98,7 @@ class Settings(BaseModel):
             return cls(**PRESETS[given.get("preset")] | explicit)
         except ValidationError as error:
             first = error.errors()[0]
-            where = f"{first['loc'][0]}={first['input']!r}: " if first["loc"] else ""
+            where = f"{first['loc'][0]}={first['input']!r:.200}: " if first["loc"] else ""
             raise InputError(f"{where}{first['msg'].removeprefix('Value error, ')}.") from None
 
     @field_validator("keep", mode="before")
@@ -84,6 +113,19 @@ class Settings(BaseModel):
         raise ValueError(
             "give a share above 0 and up to 1.0, such as 0.2, a whole number of words, such as 8, or 'auto'"
         )
+
+    @field_validator("ignore", mode="before")
+    @classmethod
+    def _check_ignore(cls, entries: Any) -> tuple[str | Pattern, ...]:
+        if isinstance(entries, str | bytes | Mapping) or not isinstance(entries, Collection):
+            raise ValueError("give a list, such as ['Equifax', re.compile('#[0-9]+')]")
+        checked = tuple(map(plain_entry, entries))
+        for entry in checked:
+            if isinstance(entry, Pattern) and isinstance(entry.pattern, str):
+                entry.compiled()
+            elif not (isinstance(entry, str) and entry.strip()):
+                raise ValueError(f"each entry is a phrase or what re.compile makes of a string, not {entry!r:.60}")
+        return checked
 
     @model_validator(mode="after")
     def _check_reward(self) -> "Settings":
@@ -103,6 +145,11 @@ def network_settings(given: Mapping[str, Any]) -> list[str]:
 def plain_value(value: Any) -> Any:
     """NumPy's scalars and paths in JSON's types."""
     return value.item() if isinstance(value, np.generic) else str(value) if isinstance(value, PurePath) else value
+
+
+def plain_entry(entry: Any) -> Any:
+    """One of `ignore`, in JSON's types."""
+    return Pattern(entry.pattern, entry.flags) if isinstance(entry, re.Pattern) else plain_value(entry)
 
 
 def without_path(value: Any) -> Any:

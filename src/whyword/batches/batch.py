@@ -34,6 +34,7 @@ class Batch:
     parts: int  # texts per row
     context: Context | None = None  # the frozen encoder, which reads `subwords`
     folds: Ints | None = None  # [rows] in training, so that each row can be scored by a model that has not seen it
+    barriers: Mask | None = None  # [words] true after ignored text, where a piece must start anew
 
     def __len__(self) -> int:
         return (len(self.bounds) - 1) // self.parts
@@ -79,7 +80,8 @@ class Batch:
         return self.context.states(self.subwords, self.ids, self.breaks, self.bounds)
 
     def piece_starts(self, mask: Mask) -> Mask:
-        return mask & ((self.position == 0) | ~shifted(mask, 1))
+        fresh = (self.position == 0) | ~shifted(mask, 1)
+        return mask & (fresh if self.barriers is None else fresh | self.barriers)
 
     def words_of(self, rows: Ints) -> Ints:
         return ranges(self.bounds[rows * self.parts], self.row_sizes[rows])
@@ -122,6 +124,7 @@ class Batch:
             "ids": spaced(self.ids, GAP),
             "distances": spaced(self.distances, 0),
             "visible": spaced(self.visible, 1),
+            "barriers": None if self.barriers is None else spaced(self.barriers, 0),
         }
         return replace(self, **by_word, breaks=breaks, bounds=bounds)
 
@@ -150,6 +153,7 @@ class Batch:
             breaks=self.breaks[words],
             distances=self.distances[words],
             visible=self.visible[words],
+            barriers=None if self.barriers is None else self.barriers[words],
             bounds=bounds_of(sizes),
         )
 

@@ -1,7 +1,7 @@
 """Strings to batches, and masks back to spans."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -15,6 +15,7 @@ from whyword.batches.context import Context
 from whyword.batches.word_memory import WordMemory
 from whyword.explanation import Span
 from whyword.tasks.single import Quote, Task
+from whyword.text.ignoring import Ignored
 from whyword.text.lexicon import Lexicon
 from whyword.text.pieces import word_pieces
 from whyword.text.tokens import ENTITY_MARKS
@@ -57,7 +58,8 @@ class Reading(NamedTuple):
         texts = (rows[:, None] * self.batch.parts + np.arange(self.batch.parts)).ravel()
         sizes = sizes_of(self.words.bounds)[texts]
         own = ranges(self.words.bounds[texts], sizes)
-        by_word = {name: getattr(self.words, name)[own] for name in ("ids", "starts", "ends", "breaks")}
+        whole = {name: getattr(self.words, name) for name in ("ids", "starts", "ends", "breaks", "barriers")}
+        by_word = {name: values[own] for name, values in whole.items() if values is not None}
         words = replace(self.words, **by_word, bounds=bounds_of(sizes))
         return Reading([self.texts[text] for text in texts.tolist()], words, batch)
 
@@ -105,6 +107,7 @@ class Reader:
     tokenizer: Tokenizer | None  # a Hugging Face encoder's
     markup: bool = True  # False in models of formats 1 and 2, which were trained on markup as if it were text.
     context: Context | None = None
+    ignored: Ignored = field(default_factory=Ignored)
 
     @property
     def width(self) -> int:
@@ -114,12 +117,15 @@ class Reader:
     def rows(self, rows: list[Any], words: Words | None = None) -> Reading:
         """`words` are these rows', where the caller has them already."""
         texts = [text for row in rows for text in self.task.texts(row)]
-        words = words or split_words(texts, markup=self.markup)
+        words = words or self.ignored.words(texts, markup=self.markup)
         no_gaps = np.zeros(len(words.ids), bool)
         return Reading(texts, words, self._batch(words, self.task.distances(words), words.bounds).with_gaps(no_gaps))
 
     def quotes(self, quotes: Quotes) -> Batch:
-        """The predictor's whole input: each text's quotes, with one gap mark between them."""
+        """The predictor's whole input: each text's quotes, with one gap mark between them.
+
+        Quotes are read as they stand. They hold no ignored text, though one by itself may look like some.
+        """
         words = split_words(quotes.texts, markup=self.markup)
         bounds, distances = words.bounds[quotes.bounds], self.task.distances(words, quotes.distances)
         later_quote = np.zeros(len(words.ids) + 1, bool)
@@ -153,4 +159,5 @@ class Reader:
             bounds=bounds,
             parts=self.task.parts,
             context=self.context,
+            barriers=words.barriers,
         )

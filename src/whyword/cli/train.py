@@ -1,5 +1,6 @@
 """`whyword train`: its options, and the files that it reads."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,6 +34,14 @@ def train(
     background: Annotated[
         str | None, Option(metavar="CLASS", help="The class that means nothing was found, and needs no quotes.")
     ] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="PHRASE", help="Words that are not evidence, in any case. Repeat it for more.")
+    ] = None,
+    ignore_pattern: Annotated[list[str] | None, Option(metavar="REGEX", help="The same, as a Python pattern.")] = None,
+    ignore_file: Annotated[list[Path] | None, Option(metavar="FILE", help="Phrases to ignore, one a line.")] = None,
+    boilerplate: Annotated[
+        str, Option(help="Lines that recur across texts: ignore, keep, or auto, which asks where much hangs on them.")
+    ] = defaults.BOILERPLATE,
     max_words: Annotated[int | None, Option(help="The most words in any rationale.")] = None,
     pieces: Annotated[int | None, Option(help="The most quotes in any rationale.")] = None,
     adversary: Annotated[bool | None, Option(help="A third player reads what was left unquoted. Default: on.")] = None,
@@ -71,6 +80,7 @@ def train(
 
     given = {name: arguments[name] for name in Settings.model_fields if arguments[name] is not None}
     given |= {"keep": _size(keep), "class_weight": None if class_weight.lower() == "none" else class_weight}
+    given["ignore"] = _ignored(ignore or [], ignore_pattern or [], ignore_file or []) or None
     Settings.resolve(**given)
     leads = launched().leads
     if leads:
@@ -107,6 +117,26 @@ def _follow(estimator: "RationaleEstimator", texts: list[Any], labels: Any, extr
         estimator.fit(texts, labels, **extras)
     finally:
         notices.quiet = False
+
+
+def _ignored(phrases: list[str], patterns: list[str], files: list[Path]) -> list[Any]:
+    entries: list[Any] = list(phrases)
+    for file in files:
+        try:
+            content = file.read_bytes()
+            lines = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig").splitlines()
+        except (OSError, UnicodeError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "save it as UTF-8 text"
+            raise InputError(f"--ignore-file {file} cannot be read: {cause}.") from None
+        entries += filter(None, map(str.strip, lines))
+    for pattern in patterns:
+        try:
+            entries.append(re.compile(pattern))
+        except (re.error, RecursionError, OverflowError) as error:
+            raise InputError(
+                f"--ignore-pattern {pattern} is no pattern: {error}. For plain words, use --ignore."
+            ) from None
+    return entries
 
 
 def _size(keep: str) -> int | float | str:

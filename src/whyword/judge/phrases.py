@@ -10,7 +10,8 @@ import regex
 
 from whyword.explanation import Explanation
 from whyword.judge.terms import term_of
-from whyword.text.words import NO_BREAK, UNSPACED_SCRIPTS, split_words
+from whyword.text.tokens import UNSPACED_SCRIPTS
+from whyword.text.words import NO_BREAK, split_words
 
 TOP = 6
 _LONGEST = 3

@@ -49,6 +49,7 @@ def model_card(model: Model) -> str:
     titles = _HELD_OUT | ({"share": "Share of a text quoted for each thing found"} if target.by_presence else {})
     figures, audited = _figures(titles, held_out, measure), _figures(_AUDIT, checks, measure)
     settings = {name: _inert(without_path(value)) for name, value in model.decider.settings if value is not None}
+    settings["ignore"] = f"{len(model.decider.settings.ignore):,} phrases and patterns"  # They may be names.
     paragraphs = [
         _metadata(model, figures | audited),
         "# A whyword model",

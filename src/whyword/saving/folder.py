@@ -1,5 +1,6 @@
 """A trained model as the parts of a folder, and back. docs/model-folder.md describes the format."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -29,7 +30,7 @@ from whyword.scorers.networks import Engine, Networks
 from whyword.scorers.onnx_engine import OnnxEngine
 from whyword.selection.ranking import Ranking
 from whyword.selection.selector import Selector
-from whyword.settings import Settings, plain_value, without_path
+from whyword.settings import Pattern, Settings, plain_entry, plain_value, without_path
 
 FINGERPRINTS = "fingerprints.safetensors"
 
@@ -65,11 +66,8 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
         manifest["settings"] = _from_json(manifest["settings"])
         sections = {"selector": Selector, "widening": Widening, "mix": Mix, "ranking": Ranking}
         check_manifest(folder, manifest, settings=Settings, target=kind, **sections)
-        settings, target, reader = (
-            Settings(**manifest["settings"]),
-            kind(**manifest["target"]),
-            load_reader(manifest, parts),
-        )
+        settings, target = Settings(**manifest["settings"]), kind(**manifest["target"])
+        reader = load_reader(manifest, parts, settings.ignore)
         engine, frozen = _engines(parts, settings, reader, target, device, exported=manifest["exported"])
         reader = replace(reader, context=Context(frozen) if frozen else None)
         decider = Decider(
@@ -85,6 +83,8 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
         if not (decider.networks or decider.ngrams) or bool(decider.encoder) != bool(frozen):
             raise LookupError("a scorer is missing")
         params = _from_json({name: manifest["params"][name] for name in (*Settings.model_fields, "random_state")})
+        if params["ignore"]:
+            params["ignore"] = [re.compile(*own) if isinstance(own, Pattern) else own for own in settings.ignore]
         trained_on = Fingerprints.from_bytes(parts[FINGERPRINTS])
         rest = manifest["history"], manifest["held_out"], trained_on, manifest["exported"], tuple(manifest["columns"])
         return model_of(reader, decider, *rest), params
@@ -129,9 +129,12 @@ def _to_json(settings: Mapping[str, Any]) -> dict[str, Any]:
     saved = {name: None if isinstance(v, np.random.RandomState) else plain_value(v) for name, v in settings.items()}
     if isinstance(saved["class_weight"], Mapping):  # JSON's keys are strings, and labels need not be.
         saved["class_weight"] = [list(map(plain_value, entry)) for entry in saved["class_weight"].items()]
+    if saved["ignore"] is not None:
+        saved["ignore"] = list(map(plain_entry, saved["ignore"]))
     return saved | {name: without_path(saved[name]) for name in ("vectors", "encoder")}
 
 
 def _from_json(saved: Mapping[str, Any]) -> dict[str, Any]:
-    weights = saved["class_weight"]
-    return {**saved, "class_weight": dict(weights) if isinstance(weights, list) else weights}
+    weights, ignore = saved["class_weight"], saved["ignore"]
+    ignore = ignore and [Pattern(*entry) if isinstance(entry, list) else entry for entry in ignore]
+    return {**saved, "class_weight": dict(weights) if isinstance(weights, list) else weights, "ignore": ignore}

@@ -31,9 +31,10 @@ def migrated(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
 def _to_format_4(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
     """Format 3 holds hashes of its words that can be undone, and its n-grams tell digits apart, except 0 to 9.
 
-    Its n-gram scorer holds the frozen encoder's weights too, and its mix holds the ranking.
+    Its n-gram scorer holds the frozen encoder's weights too, and its mix holds the ranking. It ignores no text.
     """
     tables = safetensors.numpy.load(parts["vectors.safetensors"])
+    tables["boilerplate"] = np.zeros(0, np.uint64)
     for keys, rows in (("vocabulary", "learned"), ("words", "subwords")):
         if keys in tables:
             tables[keys], order = keys_of(tables[keys])
@@ -49,6 +50,8 @@ def _to_format_4(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
         parts["ngrams.safetensors"] = safetensors.numpy.save(ngrams)
     ranking = {"linear_share": mix.pop("voice"), "spread": mix.pop("spread"), "rivals": mix.pop("rivals")}
     new = {"any_digits": False, "exported": is_export(manifest), "columns": [], "mix": mix, "ranking": ranking}
+    new["settings"] = manifest["settings"] | {"ignore": [], "boilerplate": "keep"}
+    new["params"] = manifest["params"] | {"ignore": None, "boilerplate": "auto"}
     return manifest | new, parts
 
 

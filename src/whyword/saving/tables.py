@@ -13,7 +13,9 @@ from whyword.batches.reader import Reader
 from whyword.model.decider import Decider
 from whyword.scorers.encoder import EncoderScorer
 from whyword.scorers.ngrams import Features, NgramScorer
+from whyword.settings import Pattern
 from whyword.tasks import TASKS
+from whyword.text.ignoring import Ignored
 from whyword.text.lexicon import Lexicon
 from whyword.text.pretrained import Subwords
 
@@ -31,6 +33,7 @@ def reader_entries(reader: Reader) -> dict[str, Any]:
 def reader_parts(reader: Reader) -> dict[str, bytes]:
     lexicon, parts = reader.lexicon, {}
     tables = {"vocabulary": lexicon.vocabulary, "learned": _halved(lexicon.learned), "ngrams": _halved(lexicon.ngrams)}
+    tables["boilerplate"] = reader.ignored.lines
     if lexicon.pretrained is not None:
         tables |= {"subwords": _halved(lexicon.pretrained.table), "words": lexicon.pretrained.words}
         parts[_VECTORS_TOKENIZER] = lexicon.pretrained.tokenizer.to_str().encode()
@@ -39,7 +42,7 @@ def reader_parts(reader: Reader) -> dict[str, bytes]:
     return parts | {VECTORS: safetensors.numpy.save(tables)}
 
 
-def load_reader(entries: Mapping[str, Any], parts: Mapping[str, bytes]) -> Reader:
+def load_reader(entries: Mapping[str, Any], parts: Mapping[str, bytes], ignore: tuple[str | Pattern, ...]) -> Reader:
     def tokenizer(part: str) -> Tokenizer:
         return Tokenizer.from_str(parts[part].decode())
 
@@ -50,7 +53,9 @@ def load_reader(entries: Mapping[str, Any], parts: Mapping[str, bytes]) -> Reade
         )
     lexicon = Lexicon(tables["vocabulary"], tables["learned"], tables["ngrams"], pretrained, entries["any_digits"])
     encoder = tokenizer(_ENCODER_TOKENIZER) if _ENCODER_TOKENIZER in parts else None
-    return Reader(TASKS[entries["task"]], lexicon, encoder, entries["markup"])
+    return Reader(
+        TASKS[entries["task"]], lexicon, encoder, entries["markup"], ignored=Ignored(ignore, tables["boilerplate"])
+    )
 
 
 def linear_parts(decider: Decider) -> dict[str, bytes]:

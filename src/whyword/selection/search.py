@@ -15,6 +15,20 @@ _STAY, _REOPEN, _OPEN = 0, 1, 2
 _CLOSE = 4
 
 
+def best_masks_between(
+    barriers: Mask | None, gains: Floats, opens: Floats, closes: Floats, bounds: Ints, *limits: int
+) -> Mask:
+    """No piece reaches across a barrier: each is searched as one more word, which no mask can afford."""
+    if barriers is None:
+        return best_masks(gains, opens, closes, bounds, *limits)
+    before = np.append(0, barriers.cumsum())
+    places = np.arange(len(gains)) + before[1:]
+    spaced = np.zeros((3, len(gains) + before[-1]))
+    spaced[0] = -np.inf
+    spaced[:, places] = gains, opens, closes
+    return best_masks(spaced[0], spaced[1], spaced[2], bounds + before[bounds], *limits)[places]
+
+
 @compiled
 def best_masks(gains: Floats, opens: Floats, closes: Floats, bounds: Ints, max_words: int, pieces: int) -> Mask:
     """Limits cost a table dimension each, so each one enters only if the best mask without it breaks it."""

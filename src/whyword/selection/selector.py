@@ -8,7 +8,7 @@ from whyword import recipe
 from whyword.arrays import Floats, Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.errors import InputError
-from whyword.selection.search import MAX_CELLS, UNLIMITED, best_masks
+from whyword.selection.search import MAX_CELLS, UNLIMITED, best_masks_between
 from whyword.selection.units import Unit, fair_edges, unit_ends
 
 _EVERYTHING = -1e4
@@ -84,7 +84,9 @@ class Search:
         batch, limits = self.batch, (self.selector.max_words or UNLIMITED, self.selector.pieces or UNLIMITED)
         gains = self.gains - np.minimum(threshold, self.ceilings)[batch.text]
         try:
-            return best_masks(gains, self.opens, self.closes, batch.bounds, *limits) & batch.real
+            return (
+                best_masks_between(batch.barriers, gains, self.opens, self.closes, batch.bounds, *limits) & batch.real
+            )
         except OverflowError:
             raise InputError(
                 f"A text of {batch.sizes.max():,} words is too long for these limits: its words x max_words x pieces "

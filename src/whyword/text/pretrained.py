@@ -13,7 +13,7 @@ from whyword.errors import InputError
 from whyword.text.corpus import WIDTH, unit
 from whyword.text.downloads import INSTEAD_OF_VECTORS, model_folder
 from whyword.text.hashing import digests, hashes_of, keys_of, rows_of
-from whyword.text.words import UNSPACED_SCRIPTS
+from whyword.text.tokens import UNSPACED_SCRIPTS
 
 COMMON_WORDS = 100_000  # Rows kept from the head of a vector file, besides the training vocabulary.
 _UNKNOWN = "[unknown word]"

@@ -14,10 +14,13 @@ from whyword.text.hashing import code_points, digests, hashes
 ENTITY_MARKS = ("<e1>", "</e1>", "<e2>", "</e2>")
 # Two of Unicode's noncharacters stand in for markup. A word's span covers PADDING, and HIDDEN only between letters.
 HIDDEN, PADDING = "\ufdd0", "\ufdd1"
+IGNORED = "\x1f"  # White space that stands in for ignored text. No quote reaches across it.
+UNSPACED_SCRIPTS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+SPACED_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED_SCRIPTS}]"  # or digit, in the syntax of (?V1)
 _TOKEN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)*|\X")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+)*|.")
 _APOSTROPHES = re.compile("[`’´]")
-_IGNORED = re.compile("|".join((*ENTITY_MARKS, "[\ud800-\udfff]")))
+_UNREAD = re.compile("|".join((*ENTITY_MARKS, "[\ud800-\udfff]")))
 _STRETCH = 200  # Normalising and finding graphemes take quadratic time in a run of marks or flags.
 
 
@@ -65,7 +68,7 @@ def distinct(strings: list[str]) -> tuple[list[str], Ints]:
 
 def bare(word: str) -> str:
     """`word` without entity marks, which reach the players as distances, and without lone surrogates."""
-    return _IGNORED.sub("", word)
+    return _UNREAD.sub("", word)
 
 
 def tokens_of(word: str) -> list[str]:

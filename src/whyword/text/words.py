@@ -1,7 +1,7 @@
 """Split texts into words, with offsets into the untouched strings and the strength of the break after each word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,12 +11,11 @@ import regex
 from whyword.arrays import Array, Ints, Mask, bounds_of, ranges, shifted, sizes_of
 from whyword.text.grammar import FILLER, kind_of
 from whyword.text.markup import BREAK, as_seen
-from whyword.text.tokens import HIDDEN, PADDING, distinct
+from whyword.text.tokens import HIDDEN, IGNORED, PADDING, UNSPACED_SCRIPTS, distinct
 
 NO_BREAK, CLAUSE, SENTENCE = 0, 1, 2
 
 _SPACE = np.array([chr(point).isspace() for point in range(0x3002)])  # No space lies above U+3000.
-UNSPACED_SCRIPTS = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _UNSPACED = regex.compile(UNSPACED_SCRIPTS)
 _OPENING = regex.compile(r"(?r)(?:<e[12]>|[\p{Ps}\p{Pi}])+$")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -46,6 +45,7 @@ class Words:
     ends: Ints  # [words] exclusive
     breaks: Ints  # [words] NO_BREAK, CLAUSE or SENTENCE
     bounds: Ints  # [texts + 1]
+    barriers: Mask | None = None  # [words] true where ignored text stands between a word and the one before it
 
     def of(self, text: int) -> list[str]:
         return [self.types[index] for index in self.ids[self.bounds[text] : self.bounds[text + 1]]]
@@ -59,13 +59,16 @@ class Words:
         return np.flatnonzero(first | by_dictionary | shifted(by_dictionary, 1))
 
 
-def split_words(texts: Sequence[str], *, markup: bool = True) -> Words:
+def split_words(
+    texts: Sequence[str], *, markup: bool = True, seen: Callable[[Sequence[str]], list[str]] | None = None
+) -> Words:
     """White space separates words, and a dictionary finds them in scripts that use none.
 
     With `markup`, words and sentences are those that a reader sees: tags, escapes and mail quoting are not text, a
-    stop needs no space after it, and neither an abbreviation nor a wrapped line ends a sentence.
+    stop needs no space after it, and neither an abbreviation nor a wrapped line ends a sentence. `seen`
+    takes the place of `as_seen`. What it marks as IGNORED has no words, and ends the sentence that it stands in.
     """
-    joined = " ".join(map(as_seen, texts) if markup else texts)
+    joined = " ".join(seen(texts) if seen else map(as_seen, texts) if markup else texts)
     origins = np.cumsum([0, *(len(text) + 1 for text in texts)])
     points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     space = np.concatenate(([True], _SPACE.take(points, mode="clip"), [True]))
@@ -85,8 +88,12 @@ def split_words(texts: Sequence[str], *, markup: bool = True) -> Words:
             breaks[word - 1] = SENTENCE
     for word, _ in _words_after(BREAK, points, starts, bounds) if markup and BREAK in joined else ():
         breaks[word - 1] = SENTENCE
+    barriers = None
+    if seen and (later := [word for word, _ in _words_after(IGNORED, points, starts, bounds)]):
+        barriers = np.zeros(len(ids), bool)
+        barriers[later], breaks[np.subtract(later, 1)] = True, SENTENCE
     origin = np.repeat(origins[:-1], sizes_of(bounds))
-    return Words(types, kinds, ids, starts - origin, ends - origin, breaks, bounds)
+    return Words(types, kinds, ids, starts - origin, ends - origin, breaks, bounds, barriers)
 
 
 def has_unspaced_script(word: str) -> bool:

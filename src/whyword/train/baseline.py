@@ -1,5 +1,6 @@
 """A plain model that reads the whole text and quotes nothing, to show what quoting costs."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.svm import LinearSVC
 
-from whyword.arrays import Array
+from whyword.arrays import Array, Mask
+from whyword.model.targets import Target
 from whyword.model.trained import Model
 from whyword.text.words import has_unspaced_script, split_words
 
@@ -25,22 +27,33 @@ def baseline_quality(
 
     Each of several labels or aspects has its own. None if the training rows have no word.
     """
-    target, task = model.decider.target, model.reader.task
-    tokens = _tokens([text for row in (*rows, *held_rows) for text in task.texts(row)])
-    training = tokens[: len(rows) * task.parts]
-    if not any(training):
+    reader, held = model.reader, np.arange(len(rows) + len(held_rows)) >= len(rows)
+    seen = reader.ignored.seen([text for row in (*rows, *held_rows) for text in reader.task.texts(row)])
+    return held_out_quality(model.decider.target, seen, [*labels, *held_labels], [held])
+
+
+def held_out_quality(target: Target, seen: list[str], labels: list[Any], folds: list[Mask]) -> float | None:
+    """On the rows of all `folds`, each decided by what the other rows teach. A pair's two texts are `seen` in turn."""
+    parts, tokens, coded = len(seen) // len(labels), _tokens(seen), target.encode(labels)
+    learned = np.repeat(~np.logical_and.reduce(folds), parts)  # The terms of several folds are counted once for all.
+    if not any(compress(tokens, learned)):
         return None
     vectorizer = TfidfVectorizer(
         token_pattern=r"\S+", ngram_range=(1, 2), sublinear_tf=True, max_features=_MOST_WEIGHTS // target.width
     )
-    train = _features(vectorizer.fit_transform(training), task.parts)
-    held = _features(vectorizer.transform(tokens[len(training) :]), task.parts)
-    coded, truth = target.encode(labels), target.encode(held_labels)
+    terms = vectorizer.fit_transform(compress(tokens, learned))
+    if not learned.all():
+        terms = sparse.vstack((terms, vectorizer.transform(compress(tokens, ~learned))), format="csr")
+        terms = terms[np.argsort(~learned, kind="stable").argsort()]
+    features, truth = _features(terms, parts), np.concatenate([coded[held] for held in folds])
+    splits = [(features[~held], coded[~held], features[held]) for held in folds]
     if target.choices is None:
-        return target.quality(Ridge().fit(train, coded).predict(held)[:, None], truth)
+        return target.quality(
+            np.concatenate([Ridge().fit(x, y).predict(held) for x, y, held in splits])[:, None], truth
+        )
     if coded.ndim == 1:
-        return float(np.mean(_decided(train, coded, held) == truth))
-    decided = np.column_stack([_decided(train, answers, held) for answers in coded.T])
+        return float(np.mean(np.concatenate([_decided(*split) for split in splits]) == truth))
+    decided = np.vstack([np.column_stack([_decided(x, answers, held) for answers in y.T]) for x, y, held in splits])
     return target.quality(np.where(target.columns(decided), _CERTAIN, -_CERTAIN), truth)
 
 

@@ -10,7 +10,24 @@ from whyword.settings import Settings
 def choices_made(held_out: Mapping[str, Any], settings: Settings, measure: str) -> str:
     """`measure` names the held-out figures' unit, such as accuracy."""
     parts = _quotes(held_out, settings), _networks(held_out), _reading(held_out, settings, measure)
-    return " ".join(filter(None, (*parts, _unlabelled(held_out, measure))))
+    return " ".join(filter(None, (*parts, _unlabelled(held_out, measure), _boilerplate(held_out, measure))))
+
+
+def worth_of_lines(gain: float | None, measure: str) -> str:
+    """The end of a sentence."""
+    if gain is None:
+        return ""
+    points = f"{100 * gain:.1f} points" if gain > 0 else "nothing"
+    return f", which would add {points} to a TF-IDF baseline's held-out {measure}"
+
+
+def _boilerplate(held_out: Mapping[str, Any], measure: str) -> str:
+    if not held_out.get("boilerplate_lines"):
+        return ""
+    return (
+        f"It ignores {counted(held_out['boilerplate_lines'], 'recurring line')}"
+        f"{worth_of_lines(held_out['boilerplate_gain'], measure)}. To read such lines, set boilerplate to keep."
+    )
 
 
 def _quotes(held_out: Mapping[str, Any], settings: Settings) -> str:

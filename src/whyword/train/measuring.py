@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from whyword.batches.context import Context
-from whyword.batches.reader import Reader
 from whyword.data.copies import near_copies, numbered
 from whyword.data.dataset import Dataset
 from whyword.judge.fidelity import fidelity
@@ -35,7 +34,7 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
     settings, history = _settled(job, scorers, final), scorers.loop.standing.history if scorers.loop else []
     reader = job.reader
     if job.frozen is not None:  # Training read with a faster copy, and remembered what it read.
-        plain = Reader(data.task, reader.lexicon, None)
+        plain = replace(reader, tokenizer=None, context=None)
         reader = plain if final.encoder is None else replace(reader, context=Context(job.frozen.encoder))
     figures = scorers.figures | {
         "unit": final.selector.unit,
@@ -46,6 +45,8 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
         "unlabelled_rows": len(data.unlabelled),
         "frozen_encoder": job.frozen and without_path(job.frozen.name),
         "interrupted": scorers.interrupted,
+        "boilerplate_lines": len(reader.ignored.lines),
+        "boilerplate_gain": request.unread.gain,
     }
     figures |= {} if request.teacher is None else {"teacher": without_path(request.teacher.name)}
 

@@ -15,7 +15,7 @@ from whyword.text.downloads import INSTEAD_OF_ENCODER, model_folder
 from whyword.text.lexicon import Lexicon
 from whyword.text.pretrained import plain_tokenizer
 from whyword.text.prompts import prompted_tokenizer
-from whyword.text.words import Words, split_words
+from whyword.text.words import Words
 from whyword.train.request import Request
 
 log = logging.getLogger("whyword")
@@ -27,7 +27,7 @@ class Frozen(NamedTuple):
 
 
 def reader_for(request: Request, team: Team) -> tuple[Reader, Frozen | None]:
-    data, settings = request.data, request.settings
+    data, settings, ignored = request.data, request.settings, request.unread.ignored
     has_encoder = settings.vectors != "corpus" and not Path(settings.vectors).expanduser().is_file()
     if (asked := settings.encoder == "frozen") and not has_encoder:
         raise InputError(
@@ -37,7 +37,7 @@ def reader_for(request: Request, team: Team) -> tuple[Reader, Frozen | None]:
     tokenizer = None
     if architecture_of(settings.encoder).name == "pretrained":
         tokenizer = plain_tokenizer(model_folder(settings.encoder, instead=INSTEAD_OF_ENCODER) / "tokenizer.json")
-    words = split_words([text for row in (*data.rows, *data.unlabelled) for text in data.task.texts(row)])
+    words = ignored.words([text for row in (*data.rows, *data.unlabelled) for text in data.task.texts(row)])
     lexicon = team.decide(  # An SVD can differ between machines, so all workers take the leader's.
         lambda: Lexicon.fit(words, source=settings.vectors, corpus=settings.corpus_vectors, seed=request.seed)
     )
@@ -52,14 +52,15 @@ def reader_for(request: Request, team: Team) -> tuple[Reader, Frozen | None]:
                 f"The English word vectors know only {known:.0%} of these texts' words, so the model leans on what it "
                 f"learns from your texts: their own vectors, and n-grams. For more, try --vectors {name}."
             )
-        return Reader(data.task, lexicon, tokenizer), None
+        return Reader(data.task, lexicon, tokenizer, ignored=ignored), None
     from whyword.text.networks import load_transformer
 
     if not english:
         log.warning(f"The English word vectors know only {known:.0%} of the words, so a multilingual encoder is tried.")
     encoder = FrozenEncoder(load_transformer(folder)).to(team.device)
     context = Context(encoder.for_training(), {}, request.progress)
-    return Reader(data.task, lexicon, prompted_tokenizer(name, folder), context=context), Frozen(name, encoder)
+    reader = Reader(data.task, lexicon, prompted_tokenizer(name, folder), context=context, ignored=ignored)
+    return reader, Frozen(name, encoder)
 
 
 def _affordable(request: Request, words: Words) -> bool:

@@ -16,6 +16,7 @@ from whyword.settings import Settings, network_settings
 from whyword.teaching.sources import teacher_of
 from whyword.teaching.taught_rows import prepare_taught
 from whyword.teaching.teacher import Teacher
+from whyword.train.unread import Unread, unread_in, with_blanks
 
 log = logging.getLogger("whyword")
 
@@ -23,6 +24,7 @@ log = logging.getLogger("whyword")
 class Request(NamedTuple):
     data: Dataset
     settings: Settings
+    unread: Unread
     networks: bool | None  # whether the settings ask for them or rule them out. None leaves it to the rows.
     teacher: Teacher | None
     seed: int
@@ -50,6 +52,7 @@ def check(
         raise InputError(f"The seed (random_state) is not usable: {error}.") from None
     require("Training", "torch")
     options |= {"settings": settings, "kind": kind, "seed": seed}
+    texts = with_blanks(texts, settings)
     if teacher is not None:
         from whyword.players.devices import torch_device
 
@@ -62,7 +65,10 @@ def check(
         data = prepare(texts, labels, **options)
     for notice in data.notices:
         log.warning(notice)
-    return Request(data, settings, _wants_networks(params, settings), teacher, seed, device, progress, checkpoint)
+    networks = _wants_networks(params, settings)
+    return Request(
+        data, settings, unread_in(data, settings, seed), networks, teacher, seed, device, progress, checkpoint
+    )
 
 
 def _wants_networks(params: Mapping[str, Any], settings: Settings) -> bool | None:
