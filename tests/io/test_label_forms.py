@@ -325,3 +325,16 @@ def test_what_was_understood_is_logged(caplog, labels, kind, said):
     with caplog.at_level(logging.INFO, "whyword"):
         prepared(labels, kind)
     assert re.search(said, caplog.messages[0])
+
+
+@pytest.mark.parametrize("odd", ["yse", "yess", "n0", "partly"])
+def test_a_repeated_typo_among_yes_and_no_is_no_third_class(write, odd):
+    cells = ["yes", "no"] * 10 + [odd] * 2
+    path = write(
+        "a.csv", "text,late,wet\n" + "".join(f"Text number {n} here,{own},no\n" for n, own in enumerate(cells))
+    )
+    if odd == "partly":
+        assert read_table(path, label=["late", "wet"]).labels[-1] == {"late": "partly", "wet": "no"}
+    else:
+        with pytest.raises(InputError, match=f"line 22: the label 'late' has '{odd}'"):
+            read_table(path, label=["late", "wet"])

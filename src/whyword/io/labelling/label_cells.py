@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import pairwise
 from statistics import mode
@@ -18,14 +19,7 @@ _WORDS = "yes/no y/n ja/nein oui/non sí/no"  # which may be the classes of an a
 _MARKS = "true/false t/f wahr/falsch vrai/faux checked/unchecked ticked/unticked selected/not_selected x/0 ✓/☐ ✔/☐ ☑/☐"
 _TICKS = {word: 1.0 - no for pair in f"{_WORDS} {_MARKS}".split() for no, word in enumerate(pair.split("/"))}
 _BRACKETED = re.compile(r"\[[^][]*\]|\{[^{}:]*\}|\([^()]*\)")
-_NAMING = (
-    "label",
-    "name",
-    "value",
-    "uri",
-    "code",
-    "id",
-)  # the keys of an object that stands for a label, the best first
+_NAMING = ("label", "name", "value", "uri", "code", "id")  # the keys of a label's object, the best first
 _DESCRIBING = {*_NAMING, "url", "node_id", "color", "default", "description", "notation"}
 _OPINIONS = {"good", "bad", "positive", "negative", "pos", "neg"}
 _ODD = 0.2  # Up to this share of the cells, those that are no ticks are mistakes. More are the classes of aspects.
@@ -205,9 +199,14 @@ def _ticks(values: Counter[str]) -> bool:
     votes = max(numbers, default=0) > 2 and mode(numbers) == 0  # Ratings start at 1, and classes are seldom so many.
     if len(numbers) == len(amounts) and (votes or any(n % 1 for n in numbers) or numbers.count(0) > len(numbers) / 2):
         return True
-    answers = not set(map(label_key, values)).isdisjoint(re.split("[ /]", _WORDS))
-    third = answers and any(count > 1 and _amount(value) is None for value, count in values.items())  # yes, no, partly
+    answers = set(map(label_key, values)).intersection(re.split("[ /]", _WORDS))
+    others = [label_key(value) for value, count in values.items() if count > 1 and _amount(value) is None]
+    third = answers and not all(_is_typo(other, answers) for other in others)  # yes, no, partly
     return not odd or (odd < len(amounts) and odd <= max(1, _ODD * len(amounts)) and not third)
+
+
+def _is_typo(cell: str, words: set[str]) -> bool:
+    return any(abs(len(word) - len(cell)) < 2 for word in get_close_matches(cell, words, cutoff=0.5))
 
 
 def _vector_width(lists: list[list[Any]]) -> int:
