@@ -53,7 +53,7 @@ def _quoted(spans: Spans, text: str) -> list[dict[str, Any]]:
 def write_jsonl(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
     """Write one strict JSON object a line. NaN and infinity become null, and dates ISO 8601 text."""
     for record in records:
-        stream.write(_json(record) + "\n")
+        stream.write(as_json(record) + "\n")
 
 
 def write_csv(records: Iterable[Mapping[str, Any]], stream: IO[str], questions: Questions | None = None) -> None:
@@ -97,7 +97,7 @@ def _cell(value: Any) -> str:
     value = _plain(value)
     if isinstance(value, str):
         return protect(_SURROGATE.sub("\ufffd", value))  # one character for one, so offsets hold
-    return "" if value is None else _json(value)
+    return "" if value is None else as_json(value)
 
 
 def _parts(cell: str) -> list[str]:
@@ -109,7 +109,7 @@ def _parts(cell: str) -> list[str]:
     return [first, *map(protect, rest)]
 
 
-def _json(value: Any) -> str:
+def as_json(value: Any) -> str:
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(_plain(value), ensure_ascii=False))
 
 

@@ -153,13 +153,9 @@ def _check_repeats(
 
 
 def _names(label: Any) -> Iterable[Any]:
-    return (
-        label.values()
-        if isinstance(label, dict)
-        else label
-        if isinstance(label, list)
-        else [label] * (label is not None)
-    )
+    if isinstance(label, dict):
+        return label.values()
+    return label if isinstance(label, list) else [label] * (label is not None)
 
 
 def _spelled(label: Any) -> frozenset[str]:

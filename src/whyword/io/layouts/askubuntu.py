@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whyword.errors import InputError
-from whyword.io.tables.decoding import read_lines
+from whyword.io.tables.decoding import filled_lines, read_lines
 from whyword.io.tables.records import Record
 from whyword.io.tables.source import Source, source_name
 
@@ -32,10 +32,7 @@ class CandidateList:
 def read_candidate_lists(source: Source, *, encoding: str | None = None) -> list[CandidateList]:
     """The lines of train_random.txt, dev.txt or test.txt, in order. Needs no question file."""
     lists = []
-    for number, line in enumerate(read_lines(source, encoding, []), 1):
-        if not line.strip():
-            continue
-        where = f"{source_name(source)}, line {number}"
+    for where, line in filled_lines(source_name(source), read_lines(source, encoding, [])):
         try:
             (query,), similar, candidates, *scores = (cell.split() for cell in line.rstrip().split("\t"))
             bm25 = [float(score) for score in scores[0]] if scores else None

@@ -8,9 +8,10 @@ from itertools import chain
 
 from whyword.errors import InputError
 from whyword.io.layouts.joining import TokenText
-from whyword.io.tables.decoding import read_lines
+from whyword.io.tables.decoding import filled_lines, read_lines
 from whyword.io.tables.json_rows import json_lines
 from whyword.io.tables.names import counted
+from whyword.io.tables.read_options import ReadOptions
 from whyword.io.tables.records import Record
 from whyword.io.tables.source import Source, source_name
 
@@ -24,34 +25,24 @@ _HEADING = re.compile(
 )
 
 
-def read_beer(
-    source: Source,
-    *,
-    single: bool,
-    aspect: str | int | None,
-    regression: bool,
-    balance: bool,
-    seed: int,
-    encoding: str | None,
-    notices: list[str],
-) -> Iterator[Record]:
-    """Reviews labelled 1 or 0 for one aspect, or with its rating for regression. `single` keeps that section only."""
-    index = _aspect_index(aspect)
+def read_beer(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Record]:
+    """Reviews labelled 1 or 0 for one aspect, or with its rating for regression. beer-single keeps one section."""
+    index, single = _aspect_index(wanted.aspect), wanted.format == "beer-single"
     if single and index:
         raise InputError("--format beer-single is the appearance task. Leave out --aspect, or use --format beer.")
-    name, lines = source_name(source), read_lines(source, encoding, notices)
+    name, lines = source_name(source), read_lines(source, wanted.encoding, notices)
     first = next(lines, "")
     annotated = first.lstrip().startswith("{")
     records = (_annotations if annotated else _reviews)(name, chain([first], lines), index)
     if single:
         records = _appearance_sections(records, notices)
-    if regression:
+    if wanted.regression:
         notices.append(f"The target is the rating for {ASPECTS[index]}.")
         return records
     rule = "above 0.6, and 0 otherwise" if single else "of 0.6 or more, 0 for 0.4 or less, and missing in between"
     notices.append(f"The label is 1 for a rating for {ASPECTS[index]} {rule}.")
     records = (replace(record, label=_label(record.label, single)) for record in records)
-    return _balanced(list(records), seed, notices) if balance and not annotated else records
+    return _balanced(list(records), wanted.seed, notices) if wanted.balance and not annotated else records
 
 
 def _aspect_index(aspect: str | int | None) -> int:
@@ -77,10 +68,7 @@ def _rating(ratings: Iterable[str | float], index: int) -> float:
 
 
 def _reviews(name: str, lines: Iterable[str], index: int) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        where = f"{name}, line {number}"
+    for where, line in filled_lines(name, lines):
         ratings, _, text = line.partition("\t")
         try:
             rating = _rating(ratings.split(), index)

@@ -16,28 +16,16 @@ from whyword.io.tables.source import Source
 
 def read_layout(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Record]:
     """The records of a benchmark file."""
-    format, encoding = wanted.format, wanted.encoding
+    format = wanted.format
     if wanted.text is not None or wanted.text_pair is not None or wanted.label_columns:
         raise InputError(f"--format {format} fixes the columns. Leave out --text, --text-pair and --label.")
     if wanted.split is not None and format != "eraser":
         raise InputError(f"--format {format} has no splits. Leave out --split.")
-    if format == "semeval":
-        records = read_semeval(source, encoding=encoding, notices=notices)
-    elif format == "askubuntu":
-        records = read_askubuntu(source, seed=wanted.seed, encoding=encoding, notices=notices)
-    elif format == "eraser":
-        records = read_eraser(source, split=wanted.split, labelled=wanted.labelled, pairs=wanted.pairs, notices=notices)
+    if format == "askubuntu":
+        records = read_askubuntu(source, seed=wanted.seed, encoding=wanted.encoding, notices=notices)
     else:
-        records = read_beer(
-            source,
-            single=format == "beer-single",
-            aspect=wanted.aspect,
-            regression=wanted.regression,
-            balance=wanted.balance,
-            seed=wanted.seed,
-            encoding=encoding,
-            notices=notices,
-        )
+        read = read_semeval if format == "semeval" else read_eraser if format == "eraser" else read_beer
+        records = read(source, wanted, notices)
     for record in records:
         if wanted.pairs is not None and wanted.pairs != (len(record.parts) == 2):
             kinds = ("single texts", "pairs") if wanted.pairs else ("pairs", "single texts")

@@ -7,26 +7,24 @@ from typing import Any
 from whyword.errors import InputError
 from whyword.io.layouts.eraser_files import EraserFiles
 from whyword.io.layouts.joining import TokenText
-from whyword.io.tables.json_rows import json_lines
+from whyword.io.tables.read_options import ReadOptions
 from whyword.io.tables.records import Record
 from whyword.io.tables.source import Source
 
 _UNKNOWN = (-1, -1)  # evidence whose place was not found
 
 
-def read_eraser(
-    source: Source, *, split: str | None, labelled: bool, pairs: bool | None, notices: list[str]
-) -> Iterator[Record]:
+def read_eraser(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Record]:
     """One record per annotation. The second text is a second document, or the query where queries differ."""
-    files = EraserFiles(source, split, "train" if labelled else "test", notices)
-    queries = (str(row.get("query")) for _, row, _ in json_lines(files.name, files.annotation_lines()))
+    files = EraserFiles(source, wanted.split, "train" if wanted.labelled else "test", notices)
+    queries = (str(row.get("query")) for _, row, _ in files.annotations())
     first = next(queries, None)
-    with_query = any(query != first for query in queries) if pairs is None else pairs
+    with_query = any(query != first for query in queries) if wanted.pairs is None else wanted.pairs
     if with_query:
         notices.append("Each document is paired with its query.")
     documents: dict[str, TokenText] = {}
 
-    for where, row, number in json_lines(files.name, files.annotation_lines()):
+    for where, row, number in files.annotations():
         annotation_id, named, evidence = _parse(where, row)
         docids = named or sorted(evidence, key=lambda docid: (not docid.endswith("premise"), docid))
         docids = _documents_of(annotation_id, docids, files)

@@ -11,13 +11,14 @@ from whyword.io.tables import limits
 from whyword.io.tables.decoding import decode, split_lines
 from whyword.io.tables.json_rows import json_lines
 from whyword.io.tables.names import listed
+from whyword.io.tables.records import Row
 from whyword.io.tables.source import Source, read_blocks
 
 
 class EraserFiles:
-    """One split of a data set: `name` is its annotation file."""
+    """One split of a data set: the one that was asked for, or else the only or the `usual` one."""
 
-    def __init__(self, source: Source, split: str | None, default_split: str, notices: list[str]) -> None:
+    def __init__(self, source: Source, split: str | None, usual: str, notices: list[str]) -> None:
         if source == "-":
             raise InputError("--format eraser needs the documents beside the annotations. Give a path, not -.")
         self._path, self._notices = Path(source), notices
@@ -26,15 +27,10 @@ class EraserFiles:
             self._path, self._split = self._path.parent, self._path.name
         elif self._path.is_dir():
             files = [*self._path.glob("*.jsonl")] or [*self._path.glob("*/*.jsonl")]
-            self._split = self._choose(
-                [file.relative_to(self._path).as_posix() for file in files], split, default_split
-            )
+            self._split = self._choose([file.relative_to(self._path).as_posix() for file in files], split, usual)
         else:
             self._archive = _read_archive(self._path)
-            self._split = self._choose(
-                [name for name in self._archive if name.endswith(".jsonl")], split, default_split
-            )
-        self.name = str(self._path / self._split)
+            self._split = self._choose([name for name in self._archive if name.endswith(".jsonl")], split, usual)
         self._root = posixpath.dirname(self._split)
         self._listed: dict[str, str] = {}
         if self._has(listing := posixpath.join(self._root, "docs.jsonl")):  # e-SNLI keeps its documents in one file
@@ -43,9 +39,8 @@ class EraserFiles:
                     raise InputError(f'{where}: expected "docid" and "document".')
                 self._listed[str(row.get("docid"))] = row["document"]
 
-    def annotation_lines(self) -> Iterator[str]:
-        """The lines of the split's annotation file."""
-        return self._lines(self._split)
+    def annotations(self) -> Iterator[Row]:
+        return json_lines(str(self._path / self._split), self._lines(self._split))
 
     def has_document(self, docid: str) -> bool:
         """Whether the data set has this document. An id that leads out of docs/ names none."""
@@ -62,11 +57,11 @@ class EraserFiles:
         lines = self._listed[docid].split("\n") if docid in self._listed else self._lines(path)
         return [token for line in lines for token in line.strip().split(" ") if token]
 
-    def _choose(self, files: list[str], split: str | None, default_split: str) -> str:
+    def _choose(self, files: list[str], split: str | None, usual: str) -> str:
         files = sorted(file for file in files if not posixpath.basename(file).startswith((".", "docs.")))
         if not files:
             raise InputError(f"{self._path} has no train.jsonl, val.jsonl or test.jsonl. Give an ERASER data set.")
-        wanted = "val" if split == "dev" else split or default_split
+        wanted = "val" if split == "dev" else split or usual
         found = [file for file in files if Path(file).stem in (wanted, split)] or ([] if split else files)
         if len(found) != 1:
             raise InputError(f"{self._path} holds {listed(files)}. Name one of these files, or choose with --split.")

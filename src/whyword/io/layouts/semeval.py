@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from whyword.errors import InputError
-from whyword.io.tables.decoding import read_lines
+from whyword.io.tables.decoding import filled_lines, read_lines
 from whyword.io.tables.names import listed
+from whyword.io.tables.read_options import ReadOptions
 from whyword.io.tables.records import Record
 from whyword.io.tables.source import Source, source_name
 from whyword.text.tokens import ENTITY_MARKS
@@ -19,12 +19,11 @@ SEMEVAL_LABELS = (*(f"{name}({order})" for name in _RELATIONS for order in ("e1,
 _SENTENCE = re.compile(r'(\d+)\s+"(.*)"')
 
 
-def read_semeval(source: Source, *, encoding: str | None, notices: list[str]) -> Iterator[Record]:
+def read_semeval(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Record]:
     """Sentences with their entity marks. The test file without answers gives records without labels."""
-    name, record = source_name(source), None
-    for number, line in enumerate(map(str.strip, read_lines(source, encoding, notices)), 1):
-        where = f"{name}, line {number}"
-        if not line or line.startswith("Comment"):
+    record, lines = None, map(str.strip, read_lines(source, wanted.encoding, notices))
+    for where, line in filled_lines(source_name(source), lines):
+        if line.startswith("Comment"):
             continue
         if sentence := _SENTENCE.fullmatch(line):
             if record:
@@ -38,7 +37,7 @@ def read_semeval(source: Source, *, encoding: str | None, notices: list[str]) ->
                 "For an ordinary table, leave out --format."
             )
         elif (label := line.replace(" ", "")) in SEMEVAL_LABELS:
-            record = replace(record, label=label)
+            record.label = label
         else:
             raise InputError(
                 f"{where}: {listed([line])} is not one of SemEval's 19 labels, such as Cause-Effect(e1,e2) or Other. "

@@ -3,14 +3,14 @@
 Its editor counts code points, as Python does. `label_studio_export` reads the corrected tasks back.
 """
 
-import io
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from whyword.explanation import SIDES
 from whyword.io.decisions import Questions, found, lowest_score
-from whyword.io.output import write_jsonl
+from whyword.io.labelling.own_output import TRUTHS
+from whyword.io.output import as_json
 from whyword.io.spans.label_studio_names import DECIDES, PICTURED, aspect_control
 from whyword.io.spans.sides import EVIDENCE, named_spans, own_columns, sides
 from whyword.io.tables.names import name_aside
@@ -18,10 +18,8 @@ from whyword.report.terminal import predicts_number
 
 # In a flat export these would stand beside the corrections, and `evaluate` would prefer them.
 _SET_ASIDE = {
-    **dict.fromkeys(("true_label", "true_labels", "true_aspects"), "input_label"),
-    "human_rationales": "input_rationales",
-    "human_rationale": "input_rationale",
-    "human_rationale_pair": "input_rationale_pair",
+    **dict.fromkeys(TRUTHS, "input_label"),
+    **{f"human_{name}": f"input_{name}" for name in ("rationales", "rationale", "rationale_pair")},
 }
 Result = tuple[str, str, str, dict[str, Any]]  # the control, the text that it is for, its type and its value
 
@@ -32,9 +30,8 @@ def write_label_studio(
     """One JSON list, which is what Label Studio imports, written a task at a time."""
     stream.write("[\n")
     for number, record in enumerate(records):
-        line = io.StringIO()
-        write_jsonl([_task(record) if questions is None else _several_task(record, questions)], line)
-        stream.write(("," if number else " ") + line.getvalue())
+        task = _task(record) if questions is None else _several_task(record, questions)
+        stream.write(f"{',' if number else ' '}{as_json(task)}\n")
     stream.write("]\n")
 
 
@@ -93,19 +90,17 @@ def _task(record: Mapping[str, Any]) -> dict[str, Any]:
     decision = ("number", {"number": label}) if predicts_number(record) else ("choices", {"choices": [_stored(label)]})
     results: list[Result] = [("label", "text", decision[0], decision[1])]
     results += [_region(side, span, EVIDENCE) for side, _, spans in sides(record) for span in spans]
-    return {"data": _data(record), "predictions": [_prediction(results, record["score"])]}
+    return _predicted(_data(record), results, record["score"])
 
 
 def _several_task(record: Mapping[str, Any], questions: Questions) -> dict[str, Any]:
     ticks: dict[str, list[str]] = {}
     for own in found(record):
-        ticks.setdefault(aspect_control(own["aspect"]) if "aspect" in own else "label", []).append(
-            _stored(own["label"])
-        )
+        control = aspect_control(own["aspect"]) if "aspect" in own else "label"
+        ticks.setdefault(control, []).append(_stored(own["label"]))
     results: list[Result] = [(control, "text", "choices", {"choices": own}) for control, own in ticks.items()]
     results += [_region("", span, span["label"]) for span in named_spans(record)]
-    data = _data(record) | {DECIDES: questions.kind}
-    return {"data": data, "predictions": [_prediction(results, lowest_score(record))]}
+    return _predicted(_data(record) | {DECIDES: questions.kind}, results, lowest_score(record))
 
 
 def _data(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -120,9 +115,10 @@ def _region(side: str, span: Mapping[str, Any], label: str) -> Result:
     return f"rationale{side}", f"text{side}", "labels", value
 
 
-def _prediction(results: list[Result], score: float | None) -> dict[str, Any]:
+def _predicted(data: dict[str, Any], results: list[Result], score: float | None) -> dict[str, Any]:
     result = [
         {"id": f"whyword{number}", "from_name": control, "to_name": shown, "type": kind, "value": value}
         for number, (control, shown, kind, value) in enumerate(results)
     ]
-    return {"model_version": "whyword", "result": result} | ({} if score is None else {"score": score})
+    scored = {} if score is None else {"score": score}
+    return {"data": data, "predictions": [{"model_version": "whyword", "result": result} | scored]}

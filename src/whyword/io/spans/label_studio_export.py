@@ -6,13 +6,13 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from whyword.errors import InputError
+from whyword.explanation import SIDES
 from whyword.io.spans.label_studio_flat import is_flat, tasks_of
 from whyword.io.spans.label_studio_names import DECIDES, UNPICTURED, aspect_of
 from whyword.io.spans.sides import EVIDENCE
 from whyword.io.tables.names import note
 from whyword.io.tables.records import Row
 
-_SIDES = ("", "_pair")
 _ANSWERS = ("choices", "taxonomy", "number", "rating")
 # Where a task keeps what the user had before the review.
 _EARLIER = {
@@ -95,7 +95,7 @@ def _flattened(where: str, task: dict[str, Any], review: _Review | None, questio
         row |= dict.fromkeys(questions) | answers
     elif questions and (answers or any(questions.values()) or isinstance(row["label"], list)):
         row["label"] = next(iter(answers.values()), [])  # No answer is no box ticked.
-    for side in _SIDES[: 1 + ("text_pair" in row)]:
+    for side in SIDES[: 1 + ("text_pair" in row)]:
         own = [region for region in regions if (region["to_name"] == "text_pair") == bool(side)]
         text = _text(where, task["data"], own[0]["to_name"]) if own else ""
         spans = _spans(where, text, [region["value"] for region in own])

@@ -21,6 +21,11 @@ def read_lines(source: Source, encoding: str | None, notices: list[str]) -> Iter
     return split_lines(name, decode(name, read_blocks(source), encoding, notices))
 
 
+def filled_lines(name: str, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """(place, line) for those that are not blank."""
+    return ((f"{name}, line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
+
+
 def decode(
     name: str, blocks: Iterator[bytes], encoding: str | None, notices: list[str], line: int = 1
 ) -> Iterator[str]:

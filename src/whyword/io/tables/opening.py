@@ -59,13 +59,11 @@ def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
     """Records whose `label` is still the row's cell, or its cells."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Give the path of a file or folder, or - for standard input, not a {type(source).__name__}.")
-    name = source_name(source)
-    notices: list[str] = []
-
+    name, notices = source_name(source), list[str]()
     if wanted.format not in (None, "lines"):
         from whyword.io.layouts.choice import read_layout  # layouts are built on this package
 
-        return RecordStream(_within_limits(read_layout(source, wanted, notices)), notices)
+        return RecordStream(_checked(read_layout(source, wanted, notices), notices, []), notices)
 
     rows = tool_rows(read_rows(source, wanted, notices), notices)
     head = _head(rows, lambda row: row.values.values())
@@ -94,9 +92,9 @@ def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
             columns_of(ours, like)
 
     def read(row: Row) -> Record:
-        ours = not foreign and (kind := kind_of(row.values)) not in (None, "empty")
+        ours = is_ours(row)
         record = _record(as_written(row) if ours else row, found.get(ours) or columns_of(ours, [row]), wanted, lost)
-        if foreign or kind is None:
+        if foreign or not (ours or kind_of(row.values)):
             return record
         cells = record.label.values() if isinstance(record.label, Across) else [record.label]
         if ours and not all(map(is_missing, cells)):
@@ -104,12 +102,8 @@ def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
         typed = typed_label(row.values)
         return replace(record, label=typed) if typed is not None or (ours and len(cells) == 1) else record
 
-    def records() -> Iterator[Record]:
-        yield from _within_limits(map(read, chain(head, rows)))
-        notices.extend(lost_notice(lost))
-
-    first = next(iter(found.values()))
-    return RecordStream(records(), notices, first.roles.get("label"), list(first.texts.values()))
+    first, records = next(iter(found.values())), _checked(map(read, chain(head, rows)), notices, lost)
+    return RecordStream(records, notices, first.roles.get("label"), list(first.texts.values()))
 
 
 def _head(rows: Iterator[T], cells: Callable[[T], Iterable[Any]]) -> list[T]:
@@ -123,11 +117,13 @@ def _head(rows: Iterator[T], cells: Callable[[T], Iterable[Any]]) -> list[T]:
     return head
 
 
-def _within_limits(records: Iterable[Record]) -> Iterator[Record]:
+def _checked(records: Iterable[Record], notices: list[str], lost: list[str]) -> Iterator[Record]:
+    """Refuses a text that is too long, and at the end counts the quotes that were `lost`."""
     for record in records:
         for text in record.parts:
             limits.check_text(record.where, text)
         yield record
+    notices += lost_notice(lost)
 
 
 def _record(row: Row, columns: Columns, wanted: ReadOptions, lost: list[str]) -> Record:

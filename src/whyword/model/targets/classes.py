@@ -12,7 +12,7 @@ import numpy as np
 
 from whyword.arrays import Array, Floats, softmax
 from whyword.errors import InputError
-from whyword.io.tables.labels import label_key, match_labels
+from whyword.io.tables.labels import match_labels
 from whyword.model.targets.base import Target, Wording
 from whyword.settings import Settings
 
@@ -90,9 +90,8 @@ class Classes(Target):
 
     def truths(self, labels: list[Any]) -> list[Any]:
         """A label that the model does not know is shown as it is."""
-        known = {label_key(label) for label in self.classes}
-        known |= {str(int(label)) for label in self.classes if isinstance(label, bool)}
-        return [self.matched([label])[0] if label_key(label) in known else str(label) for label in labels]
+        matched = match_labels(labels, self.classes, strict=False)
+        return [label if label in self.classes else str(label) for label in matched]
 
     def encode(self, labels: list[Any]) -> Array:
         index = {label: code for code, label in enumerate(self.classes)}
