@@ -80,6 +80,14 @@ def test_the_closest_evidence_is_the_runner_ups_own_sentence(fitted):
         assert found.to_dict()["runner_up"]["used"] is False
 
 
+def test_ignored_text_is_no_ones_evidence():
+    model = RationaleClassifier(**QUICK, ignore=["Acme Ltd"]).fit(*complaints())
+    for found in check_only_adds(
+        model, [" ".join(order).replace("e ", "e Acme Ltd ") for order in permutations(FILLER)]
+    ):
+        assert "Acme" not in str([found.rationale, found.runner_up])
+
+
 def test_pairs_have_it_for_each_text_and_numbers_not_at_all():
     texts, labels = complaints(60)
     pairs = RationaleClassifier(**QUICK).fit(list(zip(texts, texts, strict=True)), labels)

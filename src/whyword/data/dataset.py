@@ -45,7 +45,6 @@ class Dataset:
     dev_weights: Floats | None  # of the rows that were held out
     unlabelled: list[Any]
     graded: Graded  # the dev rows as they count in the figures, with the labels that training lacks
-    columns: tuple[str, ...] = ()  # of the table that the texts were joined from, if they were several
     chances: Floats | None = None  # [rows, classes] a teacher's
 
     @property
@@ -156,7 +155,6 @@ def prepare(
         dev_weights=None if weights is None else weights[held],
         unlabelled=list(dict.fromkeys(more)),
         graded=graded,
-        columns=getattr(texts, "joined_from", ()),
     )
 
 

@@ -61,7 +61,7 @@ def prepare_taught(
     dev = dev and (dev, teacher.ask(dev, "asking the teacher", progress).labels)
     options["exact_labels"] = True
     data = prepare(rows, answers.labels, dev=dev, settings=settings, classes=answers.classes, **options)
-    data = replace(data, notices=notices + data.notices, columns=getattr(texts, "joined_from", ()))
+    data = replace(data, notices=notices + data.notices)
     if not soft(answers.classes, settings):
         return data
     even = [1] * len(answers.classes)  # The chances hold the teacher's priors already.
