@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from whyword import recipe
 from whyword.batches.batch import Batch
 from whyword.model.targets import TARGETS
-from whyword.players import encoders, recurrent
+from whyword.players import recurrent
 from whyword.players.predictors import Head
 from whyword.players.tensors import to_tensors
 from whyword.scorers.layout import lay_out
@@ -31,7 +31,6 @@ def assert_training_agrees(network, call, leaves, *, within):
     found = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(recipe, "DROPOUT", 0.0)
-        patch.setattr(encoders, "has_bfloat16", lambda device: False)
         for training in (True, False):
             network.train(training)
             outputs = call()

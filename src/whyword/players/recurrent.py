@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from whyword import recipe
-from whyword.players.encoders import Distances, Encoder, lstm_states
+from whyword.players.encoders import Distances, Encoder
 from whyword.players.predictors import Head
 from whyword.players.tensors import Inputs, drop, gather
 
@@ -39,9 +39,8 @@ class TextRNN(Encoder):
 def _read(network: nn.RNNBase, words: Tensor, grid: Tensor, hidden: Tensor, memory: Tensor) -> Tensor:
     """[cells, width] the states for the words in `grid` [steps, texts]."""
     padded = gather(words, grid.flatten()).view(grid.shape[0], grid.shape[1], -1)
-    if not isinstance(network, nn.LSTM):
-        return network(padded, hidden[None].contiguous())[0].flatten(0, 1)
-    return lstm_states(network, padded, (hidden[None].contiguous(), memory[None].contiguous())).flatten(0, 1)
+    start = hidden[None].contiguous(), memory[None].contiguous()
+    return network(padded, start if isinstance(network, nn.LSTM) else start[0])[0].flatten(0, 1)
 
 
 class MaxPredictor(nn.Module):
