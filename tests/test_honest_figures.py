@@ -62,7 +62,6 @@ def flags():
     return by_seed
 
 
-@pytest.mark.xfail(reason="A known miss: the cues lie near the bar for a flag, and seed 0 flags only 188 rows.")
 def test_a_rare_class_is_flagged_often(flags):
     assert len(flags[0]) > 200
 

@@ -29,7 +29,6 @@ def test_a_healthy_model_is_sound_and_the_figures_are_those_of_evaluate(model, u
     assert found["sway"] < 0.15 < 0.4 < found.findings["sway"].random
 
 
-@pytest.mark.xfail(reason='A known miss: on some seeds keep="auto" leaves room for only the best passage of a text.')
 def test_a_healthy_model_quotes_counter_evidence(found):
     assert found["counter_evidence"] > 0.3  # It ignores the other aspects, and that is not held against it.
 

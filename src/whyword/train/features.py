@@ -55,7 +55,7 @@ class Occurrences:
             expected = by_kind.sum(axis=1, keepdims=True) * by_kind.sum(axis=0) / max(by_kind.sum(), 1)
             weights *= np.sqrt(recipe.LEAST_LEANING + np.abs(np.log((by_kind + 1) / (expected + 1))).max(axis=1))
         with_word = np.bincount(self.words[distinct].indices, minlength=len(self.vectors))
-        centre = np.average(self.vectors, axis=0, weights=with_word * rarity(with_word))
+        centre = np.average(self.vectors, axis=0, weights=with_word * rarity(with_word) + 1e-9)
         return Features(self.buckets[chosen].astype(np.int32), np.append(0, weights).astype("f4"), centre.astype("f4"))
 
 
