@@ -43,8 +43,6 @@ def trained(complaints):
     return RationaleClassifier(**QUICK).fit(texts[:500], labels[:500], dev=(texts[500:800], labels[500:800]))
 
 
-
-
 def test_quoting_scattered_evidence_is_brief_and_fair(trained, complaints):
     figures = trained.evaluate(*(column[800:] for column in complaints), aopc=False)
     assert (trained.held_out_["kind"], trained.held_out_["unit"]) == ("anywhere", "clause")

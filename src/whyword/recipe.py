@@ -15,6 +15,9 @@ EVIDENCE_SCALE = 1.5  # gives the linear scorers' word scores about the spread o
 CUT_BY_BREAK = 1.0, 0.4, 0.0  # what it costs to end a quote inside a clause, at its end, and at a sentence's end
 SHORTEST_CLAUSE = 3  # words. "However," or an item of a list is quoted with its neighbour.
 LONGEST_UNIT = {"clause": 30, "sentence": 100}  # words. A longer stretch has lost its punctuation, and is cut.
+LONG_CODE_WORDS = 4  # that an address or a path counts as
+CODE_SHARES = 0.1, 0.5  # of a unit's words: up to the first it is prose, and from the second it is code
+FRAGMENT_WORDS = 2, 5  # A unit with the first number of plain words is a fragment, and with the second it is not.
 NEGATION_REACH = 3  # words after a negation that are not quoted without it: "not very good at"
 SPILL = 0.3  # of a word's evidence for a label, which goes to each neighbour where evidence spreads
 LEAST_RIVAL_CHANCE = 0.05  # Other labels with less chance than this, all together, hardly count as rivals.
@@ -174,6 +177,15 @@ CLEARLY_CLOSER = {
 PRESENCE_LINEAR_SHARE = 0.3  # the same, with several labels
 SPREADS = 1, 3, 8  # neighbours over which a word's evidence for a label may spread: phrases against keywords
 WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up for words.
+NOTICED_CODE = 0.1  # of the quotes, from which the writer's own sentences are preferred
+PROSE_WEIGHTS = 4.0, 2.0  # how strongly, tried in turn
+WORTH_CODE = 0.02  # of the quality, as expected from the whole text. For less, code is not quoted.
+MANY_SENTENCES = 5  # in the usual text, from which keep="auto" quotes whole ones
+    2,
+    10,
+)  # Clauses are kept longer as far as the mean rationale holds two, up to that many words.
+SENTENCE_POWER = 0.5  # of such a sentence's length, by which its evidence is divided: lower favours longer ones
+BRIEF_WORDS, BRIEF_PIECES = 150, 8  # the most that keep="auto" asks anyone to read
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
 KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.
 LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.

@@ -18,6 +18,7 @@ from whyword.scorers.linear import LinearScorer
 from whyword.scorers.networks import Networks, Proposal
 from whyword.selection.ranking import Ranking
 from whyword.selection.selector import Search, Selector, random_scores
+from whyword.selection.units import unlike_prose
 from whyword.settings import Settings
 
 CELLS = 4_000_000  # words x outputs that are worked on at once
@@ -100,6 +101,8 @@ class Decider:
             scores = self.ranking.by_presence(scores, evidence, logits, unit, batch)
         elif scores is None or self.ranking.linear_share:
             scores = self.ranking.by_contrast(scores, self._sides(evidence, outputs, batch), unit, batch)
+        if self.ranking.prose:
+            scores = (scores.T - self.ranking.prose * unlike_prose(batch, unit)).T
         return Proposal(scores.astype(np.float32), outputs)
 
     def _sides(self, evidence: Floats, outputs: Floats, batch: Batch) -> Floats:

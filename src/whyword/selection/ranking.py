@@ -17,13 +17,15 @@ class Ranking:
     linear_share: float = 0.0  # the linear scorers' part in a word's score, from 0 to 1
     spread: int = 0  # With several labels: over how many neighbours in its clause a word's evidence spreads.
     rivals: float = 0.0  # And how much the evidence for the text's other likely labels counts beside a label's own.
+    length_power: float = 1.0  # 1 ranks units by their mean evidence, which favours short ones, and 0 by its sum.
+    prose: float = 0.0  # what is taken off the scores of a unit that is code, or a fragment
 
     def by_contrast(self, network: Floats | None, sides: Floats, unit: Ints, batch: Batch) -> Floats:
         """[words]. A unit is strong when its words' evidence [words, sides] adds up for one side, whichever that is."""
         sizes = np.bincount(unit)
         starts = bounds_of(sizes)[:-1]
         summed = np.partition(np.add.reduceat(sides, starts), -2, axis=1)
-        strength = np.maximum(2 * summed[:, -1] - summed[:, -2], 0) / sizes
+        strength = np.maximum(2 * summed[:, -1] - summed[:, -2], 0) / sizes**self.length_power
         usual = np.add.reduceat(strength[unit], batch.bounds[:-1]) / batch.sizes
         if network is not None:
             network = np.log(np.add.reduceat(np.exp(np.minimum(np.maximum(network, -20), 20)), starts) / sizes)

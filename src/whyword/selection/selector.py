@@ -1,17 +1,19 @@
 """From word scores to a rationale: a threshold that meets `keep` on average, and the exact search under the limits."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from whyword import recipe
-from whyword.arrays import Floats, Ints, Mask
+from whyword.arrays import Floats, Ints, Mask, bounds_of, owners, ranges, shifted
 from whyword.batches.batch import Batch
 from whyword.errors import InputError
 from whyword.selection.search import MAX_CELLS, UNLIMITED, best_masks_between
 from whyword.selection.units import Unit, fair_edges, unit_ends
 
 _EVERYTHING = -1e4
+_BRIEF_HALVINGS = 8
 _FORBIDDEN = 1e6  # No gain outweighs this cost, so it is paid only where the text or the limits leave no other way.
 # Repeated sentences tie exactly, and rounding, which varies with the batch, must not be what separates them.
 _TIE_BREAK = 2e-3 * np.random.default_rng(0).random(4099)
@@ -26,6 +28,8 @@ class Selector:
     piece_cost: float = 0.0
     threshold: float = 0.0
     unit: Unit | None = None  # None lets a quote start and end at any word, as the paper does.
+    brief_words: int | None = None  # A text that would get more, or more than `brief_pieces`, has a higher threshold.
+    brief_pieces: int | None = None
 
     def mean_words(self, batch: Batch) -> float:
         return min(self.budget(batch) / len(batch.sizes), self.max_words or np.inf)
@@ -80,12 +84,41 @@ class Search:
             self.ceilings = np.where(best > _EVERYTHING, best - 1e-3, np.inf)
         return self
 
-    def mask(self, threshold: float) -> Mask:
+    def mask(self, threshold: float, *, brief: bool = True) -> Mask:
+        batch, thresholds = self.batch, np.minimum(threshold, self.ceilings)
+        mask = self._best(slice(None), self.gains - thresholds[batch.text], batch.bounds)
+        if not (brief and self.selector.brief_words) or not len(
+            long := np.flatnonzero(self._too_much(slice(None), mask, batch.bounds))
+        ):
+            return mask
+        words, bounds = ranges(batch.bounds[long], batch.sizes[long]), bounds_of(batch.sizes[long])
+        gains, text = self.gains[words], owners(batch.sizes[long])
+        low, high = thresholds[long], np.maximum.reduceat(gains, bounds[:-1])
+        for _ in range(_BRIEF_HALVINGS):
+            middle = (low + high) / 2
+            over = self._too_much(words, self._best(words, gains - middle[text], bounds), bounds)
+            low, high = np.where(over, middle, low), np.where(over, high, middle)
+        mask[words] = self._best(words, gains - high[text], bounds)
+        return mask
+
+    @cached_property
+    def _fresh(self) -> Mask:
+        """[words] where a quote starts, even if the word before is quoted too."""
+        return self.batch.piece_starts(np.ones(len(self.gains), bool))
+
+    def _too_much(self, words: Ints | slice, mask: Mask, bounds: Ints) -> Mask:
+        starts = mask & (self._fresh[words] | ~shifted(mask, 1))
+        size, pieces = (np.add.reduceat(own, bounds[:-1], dtype=np.int64) for own in (mask, starts))
+        return (size > self.selector.brief_words) | (pieces > (self.selector.brief_pieces or np.inf))
+
+    def _best(self, words: Ints | slice, gains: Floats, bounds: Ints) -> Mask:
+        """For whole texts, whose `words` these are."""
         batch, limits = self.batch, (self.selector.max_words or UNLIMITED, self.selector.pieces or UNLIMITED)
-        gains = self.gains - np.minimum(threshold, self.ceilings)[batch.text]
+        barriers = None if batch.barriers is None else batch.barriers[words]
         try:
             return (
-                best_masks_between(batch.barriers, gains, self.opens, self.closes, batch.bounds, *limits) & batch.real
+                best_masks_between(barriers, gains, self.opens[words], self.closes[words], bounds, *limits)
+                & batch.real[words]
             )
         except OverflowError:
             raise InputError(
@@ -103,12 +136,16 @@ class Search:
         return (foot + max(foot, min(top, float(np.median(self.ceilings))))) / 2
 
     def threshold_for(self, budget: float, halvings: int, counted: Mask | None = None) -> float:
+        """Before long rationales are cut short, or the short texts would have to make up for them."""
         slack = 2 * self.selector.cut_cost + self.selector.piece_cost + 1e-3
         low, high = float(self.gains.min()) - slack, float(self.gains.max()) + slack
         best = (np.inf, high)
         for _ in range(halvings):
             middle = (low + high) / 2
-            excess = self.batch.count(self.mask(middle))[slice(None) if counted is None else counted].sum() - budget
+            excess = (
+                self.batch.count(self.mask(middle, brief=False))[slice(None) if counted is None else counted].sum()
+                - budget
+            )
             best = min(best, (abs(excess), middle))
             if abs(excess) < 1:
                 break

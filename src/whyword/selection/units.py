@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from whyword import recipe
-from whyword.arrays import Ints, Mask
+from whyword.arrays import Floats, Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.compiling import compiled
-from whyword.text.grammar import FILLER, LINK, NEGATION, OPENER, PUNCTUATION, SUBJECT
+from whyword.text.grammar import CODE, FILLER, LINK, LONG, NEGATION, OPENER, PUNCTUATION, SUBJECT
 from whyword.text.words import CLAUSE, SENTENCE
 
 Unit = Literal["word", "clause", "sentence"]
@@ -29,6 +29,15 @@ def unit_ends(batch: Batch, unit: Unit | None) -> Mask:
     return _ends(
         batch.breaks, batch.kinds[batch.ids], unit == "clause", recipe.SHORTEST_CLAUSE, recipe.LONGEST_UNIT[str(unit)]
     )
+
+
+def unlike_prose(batch: Batch, unit: Ints) -> Floats:
+    """[words] from 0 to 1: how far each word's `unit` is code, numbers and marks, or a fragment such as a heading."""
+    kinds = batch.kinds[batch.ids]
+    odd = kinds & (CODE | PUNCTUATION) > 0
+    plain, code = np.bincount(unit, ~odd), np.bincount(unit, np.where(kinds & LONG, recipe.LONG_CODE_WORDS, odd))
+    fragment = np.interp(plain, recipe.FRAGMENT_WORDS, (1, 0))
+    return np.maximum(np.interp(code / (code + plain), recipe.CODE_SHARES, (0, 1)), fragment)[unit]
 
 
 def fair_edges(batch: Batch) -> Edges:

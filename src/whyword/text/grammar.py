@@ -1,13 +1,14 @@
-"""The few things that a quote's edges depend on: which words negate, dangle or open a clause.
+"""The few things that a quote's edges depend on: which words negate, dangle, open a clause or are code.
 
 The lists cover the commonest words of several languages. In any other, only punctuation guides the edges.
 """
 
+import re
 import string
 
 import regex
 
-NEGATION, FILLER, PUNCTUATION, OPENER, LINK, SUBJECT = (1 << bit for bit in range(6))
+NEGATION, FILLER, PUNCTUATION, OPENER, LINK, SUBJECT, CODE, LONG = (1 << bit for bit in range(8))
 
 _LISTS = {
     NEGATION: """not no never cannot nor neither without hardly barely scarcely cant dont didnt doesnt isnt wasnt werent
@@ -29,6 +30,8 @@ for _kind, _words in _LISTS.items():
 
 _EDGES = string.punctuation + "“”‘’«»„…"
 _ONLY_PUNCTUATION = regex.compile(r"[\p{P}\p{Sm}\p{Sk}]*+")
+_LONG = 25  # characters, as in an address or a path
+_CODE = re.compile(r"[\d\\/_=<>{}\[\](|@#`]|\w[.:]\w\w")  # numbers, versions, hashes, paths, addresses and calls
 
 
 def kind_of(word: str) -> int:
@@ -36,4 +39,6 @@ def kind_of(word: str) -> int:
     core = word.lower().strip(_EDGES)
     if not core or (not core[0].isalnum() and _ONLY_PUNCTUATION.fullmatch(core)):
         return PUNCTUATION
-    return NEGATION if core.endswith(("n't", "n’t", "n`t")) else _KINDS.get(core, 0)
+    if core.endswith(("n't", "n’t", "n`t")):
+        return NEGATION
+    return _KINDS.get(core, 0) if core.isalpha() or not _CODE.search(core) else CODE | LONG * (len(core) > _LONG)

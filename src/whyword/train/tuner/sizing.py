@@ -16,6 +16,7 @@ from whyword.model.targets import Target
 from whyword.model.widening import Widening
 from whyword.scorers.networks import Proposal
 from whyword.selection.selector import Search
+from whyword.selection.units import unlike_prose
 from whyword.train.tuner.criteria import criterion
 
 Agreement = Callable[[Mask], Floats]  # [rows] 1 where a teacher keeps its decision from these words alone
@@ -57,6 +58,9 @@ class SizeSearch:
         self._search = Search(decider.selector, proposal.scores[words], self.cases.batch)
         own_size = decider.settings.keep == "auto"
         self._threshold = self._search.threshold_amid if own_size else self._search.threshold_for
+        self._prose = 1.0  # the share that widening can reach without quoting code
+        if decider.ranking.prose:
+            self._prose -= float(unlike_prose(rows.batch, decider.selector.units(rows.batch)).mean())
         self._sizes: dict[float, Size] = {}
 
     @property
@@ -129,6 +133,7 @@ class SizeSearch:
         yield Option(first, first, Widening(), first.words.sum() / self.words, loss)
 
         least, most = recipe.WIDER
+        wider = [wide for wide in wider if wide <= self._prose]
         if room < 0 or not (wider := [wide for wide in wider if least <= wide / share <= most]):
             return
         values, told = target.values(first.outputs), (target.decide(whole), target.runner_up(whole))

@@ -17,6 +17,8 @@ from whyword.model.targets import Target
 from whyword.players.base import Kind
 from whyword.scorers.networks import Proposal
 from whyword.selection.ranking import Ranking
+from whyword.selection.selector import Selector
+from whyword.selection.units import unit_ends, unlike_prose
 from whyword.train.tuner.criteria import criterion, standard_error
 from whyword.train.tuner.knee import knee
 from whyword.train.tuner.plans import Plan
@@ -51,6 +53,7 @@ class Tuner:
 
     def tune(self, decider: Decider, kind: Kind, room: float = recipe.MAX_FLIP_DROP) -> Decider:
         """With its weights, ranking, unit, size, widening and calibration. Widening may add `room` to the flip drop."""
+        decider = replace(decider, selector=self._readable(decider.selector, kind))
         best, finer = self._sized(self.ranked(decider, kind), kind, room), self.plan.finer(kind)
         if finer is not None and not decider.target.by_presence and best.lost > recipe.WORTH_FRAGMENTS:
             other = self._sized(self.ranked(replace(decider, selector=finer), kind), kind, room)
@@ -68,6 +71,8 @@ class Tuner:
         # A stand-in is wrong wherever it departs from the whole text's decision, however close the call was.
         truth = criterion(calibrated).truth(whole * (recipe.TEACHER_DECISIVENESS if self.taught else 1))
         first, changes = self._rankings(decider, kind)
+        if decider.selector.unit == "sentence" and self.plan.sizes_itself:
+            first = replace(first, length_power=recipe.SENTENCE_POWER)
 
         def tried(ranking: Ranking) -> Trial:
             own = replace(decider, mix=Mix(weights), ranking=ranking)
@@ -81,7 +86,18 @@ class Tuner:
             for value in values:
                 other = tried(replace(best.decider.ranking, **{name: value}))
                 best = other if self._better(other, best) else best
-        return best
+        if not search or not best.decider.ranking.linear_share or self._code_share(best) < recipe.NOTICED_CODE:
+            return best
+        plainer = (tried(replace(best.decider.ranking, prose=weight)) for weight in recipe.PROSE_WEIGHTS)
+        return next((other for other in plainer if other.lost <= best.lost + recipe.WORTH_CODE), best)
+
+    def _code_share(self, trial: Trial) -> float:
+        """How much of its quotes is not the writer's own sentences. Single words are not judged."""
+        decider, batch = trial.decider, self.rows.batch
+        if decider.selector.unit == "word":
+            return 0.0
+        mask = decider.shown(batch, decider.select(trial.proposal.scores, batch), trial.outputs)
+        return float((unlike_prose(batch, decider.selector.units(batch)) @ mask).sum() / max(mask.sum(), 1))
 
     def flip_drop(self, decider: Decider) -> float:
         """The quality that the held-out rows lose when the generator is told the runner-up label."""
@@ -90,6 +106,17 @@ class Tuner:
         views = (decider.choose(batch, decider.propose(batch, flip=flip), flip=flip) for flip in (False, True))
         told, misled = (target.quality(view.outputs, rows.coded) for view in views)
         return round(told - misled, 12)  # 9 rows of 300 are 0.03
+
+    def _readable(self, selector: Selector, kind: Kind) -> Selector:
+        """Where the size is ours to choose, a long text gets a short rationale, and whole thoughts if there is room."""
+        if not self.plan.sizes_itself:
+            return selector
+        selector = replace(selector, brief_words=recipe.BRIEF_WORDS, brief_pieces=recipe.BRIEF_PIECES)
+        batch, settings = self.rows.batch, self.plan.settings
+        clauses, sentences = (batch.count(unit_ends(batch, unit)) for unit in ("clause", "sentence"))
+        free = kind == "anywhere" and (settings.unit, settings.max_words, selector.unit) == ("auto", None, "clause")
+        whole = np.median(sentences) >= recipe.MANY_SENTENCES and sentences.sum() < clauses.sum()
+        return replace(selector, unit="sentence") if free and whole else selector
 
     def _labelled(self, decider: Decider) -> Mask:
         """The rows whose labels can judge this decider. The others still show it how much it quotes, and how surely."""
