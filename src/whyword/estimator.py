@@ -147,7 +147,7 @@ class RationaleEstimator(BaseEstimator):
                 pipeline, folder or hub name, a function from texts to labels or probabilities, or a table of those.
             dev: (texts, labels) that tune and measure the model, and are never learned. By default, a part of `X`.
             groups: A group for each row. The rows of a group, like copies of a text, are held out together.
-            rationales: Human spans for each row, as [start, end] pairs or None. Read only under `supervise`.
+            rationales: Human spans for each row: [start, end] pairs, quotes or None. Read only under `supervise`.
             sample_weight: How much each row counts. A row of weight 0 is left out.
             exact_labels: Take each class as it stands, even "mW" beside "MW", or "a;b" beside "a".
             progress: Called with (stage, done, total) as training goes.
@@ -193,7 +193,8 @@ class RationaleEstimator(BaseEstimator):
         Args:
             texts: A list of texts or pairs, or a batch of columns as `datasets.map` gives it.
             accuracy: Adds `review`, true for the rows that a person should check so that the others are this accurate.
-            all: With several labels or a `background`, adds what was not found, each with its closest evidence.
+            all: Adds the class that each quote `speaks_for`, and the `runner_up` with its closest evidence. With
+                several labels or a `background`, adds instead what was not found, each with its closest evidence.
             next: Explain only this many of the texts: those that `next_rows` picks.
 
         Returns:
@@ -202,13 +203,13 @@ class RationaleEstimator(BaseEstimator):
         """
         review = Review.of(self._model(), accuracy)
         if next is not None:
-            rows = checks.as_rows(texts)
+            rows = self._rows(texts)
             texts = [rows[row] for row in self.next_rows(rows, next)]
         if isinstance(texts, Mapping):
             from whyword.data.columnar import explain_batch
 
             return explain_batch(self._model(), texts, review, closest=all)
-        return Explanations(review.mark(self._model().explain(checks.as_rows(texts), closest=all)[0]))
+        return Explanations(review.mark(self._model().explain(self._rows(texts), closest=all)[0]))
 
     def next_rows(self, texts: Any, count: int) -> list[int]:
         """Pick the texts that are most worth labelling next: unsure ones that are unlike each other.
@@ -220,7 +221,7 @@ class RationaleEstimator(BaseEstimator):
         Returns:
             Their positions in `texts`, the most doubtful first.
         """
-        rows = checks.as_rows(texts)
+        rows = self._rows(texts)
         self._model().reader.task.check(rows)
         return next_rows(self._model(), enumerate(rows), count)
 
@@ -246,7 +247,7 @@ class RationaleEstimator(BaseEstimator):
             For each text, (start, end, score) for each word. A pair's two texts come in turn.
             With several labels, each text has a dict of those by label or aspect.
         """
-        return self._model().word_scores(checks.as_rows(texts))
+        return self._model().word_scores(self._rows(texts))
 
     def evaluate(
         self,
@@ -266,7 +267,7 @@ class RationaleEstimator(BaseEstimator):
             texts: A list of texts or pairs that the model was not trained on.
             labels: Their true labels. Without them, the teacher's decisions count as true.
             teacher: As in `fit`. Adds how well this model stands in for it.
-            rationales: Human spans for each row, as [start, end] pairs or None.
+            rationales: Human spans for each row: [start, end] pairs, quotes or None.
             groups: For pairs, the query that each is ranked for.
             aopc: False leaves out the two AOPC figures.
             full: Work out the erasure metrics on every row, and not on a sample of larger data.
@@ -312,7 +313,10 @@ class RationaleEstimator(BaseEstimator):
         return self._model().history
 
     def _values(self, texts: Any) -> Floats:
-        return self._model().values(checks.as_rows(texts))
+        return self._model().values(self._rows(texts))
+
+    def _rows(self, texts: Any) -> list[Any]:
+        return checks.as_rows(texts, self._model().columns)
 
     def _model(self) -> Model:
         if not hasattr(self, "model_"):  # The check is slow beside one short text.

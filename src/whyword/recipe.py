@@ -181,9 +181,6 @@ NOTICED_CODE = 0.1  # of the quotes, from which the writer's own sentences are p
 PROSE_WEIGHTS = 4.0, 2.0  # how strongly, tried in turn
 WORTH_CODE = 0.02  # of the quality, as expected from the whole text. For less, code is not quoted.
 MANY_SENTENCES = 5  # in the usual text, from which keep="auto" quotes whole ones
-    2,
-    10,
-)  # Clauses are kept longer as far as the mean rationale holds two, up to that many words.
 SENTENCE_POWER = 0.5  # of such a sentence's length, by which its evidence is divided: lower favours longer ones
 BRIEF_WORDS, BRIEF_PIECES = 150, 8  # the most that keep="auto" asks anyone to read
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"

@@ -66,7 +66,7 @@ def train_and_save(
             checks = audit(judged, rows.dev_rows, rows.dev_labels, groups=rows.dev_groups, quick=True)
             estimator.held_out_["checks"] = checks.figures()
             estimator.held_out_["baseline_accuracy"] = baseline_quality(
-                judged, rows.rows, rows.labels, rows.dev_rows, rows.dev_labels
+                judged, rows.rows, rows.labels, rows.dev_rows, rows.dev_labels, rows.graded.missed
             )
         finally:
             estimator.save(out)

@@ -44,7 +44,7 @@ def audit(
         raise InputError(f"audit needs a fitted whyword model, not {model!r:.60}. Call fit, or whyword.load(folder).")
     if not isinstance(random_state, int | np.integer) or random_state < 0:
         raise InputError(f"The seed (random_state) must be a whole number from 0 up, not {random_state!r:.40}.")
-    task, target, rows = core.reader.task, core.decider.target, checks.as_rows(texts)
+    task, target, rows = core.reader.task, core.decider.target, checks.as_rows(texts, core.columns)
     task.check(rows)
     labels = labels_for(target, labels, len(rows))
     groups = [None] * len(rows) if groups is None else checks.as_column(groups, "groups", len(rows))

@@ -45,7 +45,7 @@ def evaluate(
     accuracy: float | None = None,
 ) -> dict[str, Any]:
     target, task = model.decider.target, model.reader.task
-    review, rows = Review.of(model, accuracy), checks.as_rows(texts)
+    review, rows = Review.of(model, accuracy), checks.as_rows(texts, model.columns)
     if not rows:
         raise InputError("There are no rows to evaluate.")
     task.check(rows)

@@ -21,7 +21,7 @@ _CERTAIN = 1e3  # an output that no calibration or threshold overturns
 
 
 def baseline_quality(
-    model: Model, rows: list[Any], labels: list[Any], held_rows: list[Any], held_labels: list[Any]
+    model: Model, rows: list[Any], labels: list[Any], held_rows: list[Any], held_labels: list[Any], missed: int = 0
 ) -> float | None:
     """TF-IDF of words and bigrams with a linear model, in the measure of `held_out["accuracy"]`.
 
@@ -29,10 +29,12 @@ def baseline_quality(
     """
     reader, held = model.reader, np.arange(len(rows) + len(held_rows)) >= len(rows)
     seen = reader.ignored.seen([text for row in (*rows, *held_rows) for text in reader.task.texts(row)])
-    return held_out_quality(model.decider.target, seen, [*labels, *held_labels], [held])
+    return held_out_quality(model.decider.target, seen, [*labels, *held_labels], [held], missed)
 
 
-def held_out_quality(target: Target, seen: list[str], labels: list[Any], folds: list[Mask]) -> float | None:
+def held_out_quality(
+    target: Target, seen: list[str], labels: list[Any], folds: list[Mask], missed: int = 0
+) -> float | None:
     """On the rows of all `folds`, each decided by what the other rows teach. A pair's two texts are `seen` in turn."""
     parts, tokens, coded = len(seen) // len(labels), _tokens(seen), target.encode(labels)
     learned = np.repeat(~np.logical_and.reduce(folds), parts)  # The terms of several folds are counted once for all.
@@ -52,9 +54,9 @@ def held_out_quality(target: Target, seen: list[str], labels: list[Any], folds: 
             np.concatenate([Ridge().fit(x, y).predict(held) for x, y, held in splits])[:, None], truth
         )
     if coded.ndim == 1:
-        return float(np.mean(np.concatenate([_decided(*split) for split in splits]) == truth))
+        return float(np.sum(np.concatenate([_decided(*split) for split in splits]) == truth) / (len(truth) + missed))
     decided = np.vstack([np.column_stack([_decided(x, answers, held) for answers in y.T]) for x, y, held in splits])
-    return target.quality(np.where(target.columns(decided), _CERTAIN, -_CERTAIN), truth)
+    return target.quality(np.where(target.columns(decided), _CERTAIN, -_CERTAIN), truth, missed)
 
 
 def _decided(train: Any, coded: Array, held: Any) -> Array:

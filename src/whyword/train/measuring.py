@@ -40,7 +40,7 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
         "unit": final.selector.unit,
         "keep": final.selector.keep,
         "train_rows": len(data.rows),
-        "held_out_rows": len(data.dev_rows),
+        "held_out_rows": len(data.graded.rows),
         "held_out_learned": learned,
         "unlabelled_rows": len(data.unlabelled),
         "frozen_encoder": job.frozen and without_path(job.frozen.name),
@@ -51,7 +51,8 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
     figures |= {} if request.teacher is None else {"teacher": without_path(request.teacher.name)}
 
     def model(decider: Decider, rows: list[Any]) -> Model:
-        return model_of(reader, replace(decider, settings=settings), history, figures, Fingerprints.of(rows))
+        made = model_of(reader, replace(decider, settings=settings), history, figures, Fingerprints.of(rows))
+        return replace(made, columns=request.columns)
 
     fitted = Fitted(data, model(final, job.texts if learned else data.rows), model(judged, data.rows))
     figures.update(job.team.decide(lambda: _held_out_figures(job, replace(judged, settings=settings), fitted.judged)))
@@ -75,14 +76,14 @@ def _settled(job: Job, scorers: Scorers, decider: Decider) -> Settings:
 
 
 def _held_out_figures(job: Job, decider: Decider, model: Model) -> dict[str, Any]:
-    rows, data, target = job.held_out, job.request.data, model.decider.target
-    figures = view_figures(decider, rows, decider.propose(rows.batch), complement="probe")
+    rows, graded, target = job.held_out, job.request.data.graded, model.decider.target
+    figures = view_figures(decider, rows, decider.propose(rows.batch), graded.missed, complement="probe")
     figures["flip_drop"] = Tuner(rows, job.plan).flip_drop(decider) if decider.settings.introspect else None
     if not target.scored:
         return figures
-    copies = numbered(zip(near_copies(data.dev_rows), map(repr, data.dev_labels), strict=True))
-    found, _ = model.explain(data.dev_rows)  # Its scores are what a threshold will meet.
+    copies = numbered(zip(near_copies(graded.rows), map(repr, graded.labels), strict=True))
+    found, _ = model.explain(graded.rows)  # Its scores are what a threshold will meet.
     return figures | {
-        "by_class": by_class(target, data.dev_labels, [own.answer for own in found]),
-        "trade_off": measured_trade_off(target, found, data.dev_labels, copies),
+        "by_class": by_class(target, graded.labels, [own.answer for own in found]),
+        "trade_off": measured_trade_off(target, found, graded.labels, copies),
     }

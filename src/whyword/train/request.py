@@ -31,6 +31,7 @@ class Request(NamedTuple):
     device: str
     progress: Reporter | None
     checkpoint: str | Path | None
+    columns: tuple[str, ...]  # of the table that the texts were joined from, if they were several
 
 
 def check(
@@ -51,6 +52,7 @@ def check(
     except ValueError as error:
         raise InputError(f"The seed (random_state) is not usable: {error}.") from None
     require("Training", "torch")
+    columns = getattr(texts, "joined_from", ())
     options |= {"settings": settings, "kind": kind, "seed": seed}
     texts = with_blanks(texts, settings)
     if teacher is not None:
@@ -66,9 +68,8 @@ def check(
     for notice in data.notices:
         log.warning(notice)
     networks = _wants_networks(params, settings)
-    return Request(
-        data, settings, unread_in(data, settings, seed), networks, teacher, seed, device, progress, checkpoint
-    )
+    unread = unread_in(data, settings, seed)
+    return Request(data, settings, unread, networks, teacher, seed, device, progress, checkpoint, columns)
 
 
 def _wants_networks(params: Mapping[str, Any], settings: Settings) -> bool | None:
