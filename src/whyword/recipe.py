@@ -114,9 +114,7 @@ PRETRAINED_RATE = 1 / 30  # of that, for a Hugging Face encoder: more makes it f
 MAX_GRADIENT_NORM = 2.0  # keeps one odd batch from undoing the others
 DROPOUT, WORD_DROPOUT = 0.3, 0.1  # More memorise less, and learn more slowly.
 MOMENTUM = 0.1  # of the running statistics that standardise word scores
-CLASS_FLOOR = (
-    0.01  # of the largest class's rows, added to each before it is weighted, so that no lone row swamps a step
-)
+CLASS_FLOOR = 0.01  # of the largest class's rows, added to each before it is weighted: a lone row must not swamp a step
 WORST_SQUARED_ERROR = 4.0  # that counts in the generator's reward for a number
 SPAN_DOUBT = 0.03  # Human spans are not taken as certain, or the scores would saturate and no reward could move them.
 MARKED_SHARE = 0.25  # of a step's rows, drawn again from those with human spans
@@ -140,10 +138,7 @@ TIE = 0.4  # Checkpoints' losses within TIE / sqrt(held-out rows) differ by chan
 
 ROUNDS = 8  # or more, if the players limit their length. The held-out rows judge a checkpoint after each.
 WARM_UP_SHARE = 0.25  # of the steps, in which the networks only classify whole texts. The probe gets as many.
-PASSES, USUAL_PASS_STEPS = (
-    4,
-    250,
-)  # over the rows, for two classes and up to that many steps a pass: quality against time
+PASSES, USUAL_PASS_STEPS = 4, 250  # for two classes, and up to that many steps a pass: quality against time
 CLASS_POWER, ROW_POWER, LENGTH_POWER = 0.7, 0.3, 0.25  # how the passes follow each: far less than in proportion
 CHEAP_WORDS = 1_500_000  # Many classes or few rows get more passes only until this many words have been read.
 FEWEST_STEPS_IN_PASSES, FEWEST_STEPS_A_ROW = 25, 1.5  # what a tiny set gets in place of `Pace.fewest_steps`
@@ -178,19 +173,15 @@ PRESENCE_LINEAR_SHARE = 0.3  # the same, with several labels
 SPREADS = 1, 3, 8  # neighbours over which a word's evidence for a label may spread: phrases against keywords
 WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up for words.
 NOTICED_CODE = 0.1  # of the quotes, from which the writer's own sentences are preferred
-PROSE_WEIGHTS = 4.0, 2.0  # how strongly, tried in turn
-WORTH_CODE = 0.02  # of the quality, as expected from the whole text. For less, code is not quoted.
+PROSE_WEIGHTS = 4.0, 2.0  # how strongly. The first is taken that does not clearly cost accuracy.
 MANY_SENTENCES = 5  # in the usual text, from which keep="auto" quotes whole ones
 SENTENCE_POWER = 0.5  # of such a sentence's length, by which its evidence is divided: lower favours longer ones
-BRIEF_WORDS, BRIEF_PIECES = 150, 8  # the most that keep="auto" asks anyone to read
+BRIEF_WORDS, BRIEF_PIECES = 120, 8  # the most that keep="auto" asks anyone to read
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
 KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.
 LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.
 PRICE = 0.7  # times the cubed share is the quality given for brevity: 1 point at a quarter, and 9 at a half
-PAGE_WORDS, LENGTH_DISCOUNT = (
-    100,
-    0.75,
-)  # Half a sentence is quicker to read than half a page, so there the price falls.
+PAGE_WORDS, LENGTH_DISCOUNT = 100, 0.75  # Half a sentence is quicker to read than half a page, so its price is lower.
 SIZE_TOLERANCE = 0.05  # of a size, within which another counts as meeting it
 WIDE_SHARES = 0.25, 0.35, 0.5, 0.7  # what keep="auto" may widen a row to
 FIRST_SIZES, WIDE_SIZES = (0.65, 0.8, 0.9), (2.0, 3.5)  # the same as multiples of a `keep` that is given

@@ -89,7 +89,15 @@ class Tuner:
         if not search or not best.decider.ranking.linear_share or self._code_share(best) < recipe.NOTICED_CODE:
             return best
         plainer = (tried(replace(best.decider.ranking, prose=weight)) for weight in recipe.PROSE_WEIGHTS)
-        return next((other for other in plainer if other.lost <= best.lost + recipe.WORTH_CODE), best)
+        return next(
+            (other for other in plainer if not self._clearly_worse(other.outputs, best.outputs, best.decider)), best
+        )
+
+    def _clearly_worse(self, outputs: Floats, others: Floats, decider: Decider) -> bool:
+        """By the labels, and by more than chance."""
+        judged, labels = criterion(decider.target), decider.target.columns(self.rows.coded)
+        lost = (judged.expected(others, labels) - judged.expected(outputs, labels))[self._labelled(decider)]
+        return bool(lost.mean() > 2 * standard_error(lost))
 
     def _code_share(self, trial: Trial) -> float:
         """How much of its quotes is not the writer's own sentences. Single words are not judged."""
@@ -180,10 +188,8 @@ class Tuner:
             bend = knee(sizes, lambda left: _networks(decider).propose(left).full_outputs)
             trust = np.interp(unseen(rows).sum(), recipe.KNEE_ROWS, (0, 1))
             shares = (float(trust * bend + (1 - trust) * sizes.given_share),)
-            labels, judged = decider.target.columns(rows.coded), criterion(decider.target)
-            whole, quotes = trial.proposal.full_outputs, sizes.size(shares[0]).outputs
-            lost = (judged.expected(whole, labels) - judged.expected(quotes, labels))[self._labelled(decider)]
-            room = room if lost.mean() > 2 * standard_error(lost) else -1.0
+            worse = self._clearly_worse(sizes.size(shares[0]).outputs, trial.proposal.full_outputs, decider)
+            room = room if worse else -1.0
         elif decider.target.by_presence:  # One word is enough to find a label, but all its evidence is wanted.
             least = knee(sizes, (decider if decider.networks is None else _networks(decider)).outputs)
             shares = tuple(share for share in shares if share >= least)
