@@ -22,6 +22,7 @@ KEEP = {  # how much of dev the reference spans cover
     "yelp_hat": 0.12,
 }
 JOBS = ("cfpb", "ag_news", "trec", "gnad", "waimai", "yelp_hat")
+MESSY = ("issues", "screening")  # They have no dev rows.
 SEVERAL: dict[str, dict[str, Any]] = {  # with the unit and the size of their reference spans
     "hoc": {"unit": "sentence", "keep": 0.25},
     "unfair_tos_en": {"unit": "sentence", "keep": 0.33},
@@ -45,6 +46,9 @@ def read_set(data: Path, name: str) -> Parts:
     folder = data / name
     if name == "banking77":
         return Parts(read_table(folder / "train.csv"), None, read_table(folder / "test.csv"))
+    if name in MESSY:
+        train, test = (read_table(folder / f"{part}.jsonl", text="text", label="label") for part in ("train", "test"))
+        return Parts(train, None, test)
     if name == "semeval2010_task8":
         train, test = (read_table(folder / file, format="semeval") for file in ("TRAIN_FILE.TXT", "TEST_FILE_FULL.TXT"))
         return Parts(train, None, test)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
-from benchmarks.data import labelled, marked, restaurants
+from benchmarks.data import fields, labelled, marked, restaurants
 from benchmarks.data.duplicates import duplicates
 from benchmarks.data.rows import SPLITS, Built, Splits, json_lines
 from benchmarks.data.sources import Files, Source
@@ -154,6 +154,24 @@ RECIPES = {
         "MIT",
         _rows(marked.vihos),
         [_at("phusroyal/ViHOS", "fe31c4b304650d62bb0cb668e2fb2060fc6f98fd", *marked.VIHOS_FILES.values())],
+    ),
+    "issues": Recipe(
+        "NLBSE 2024 competition on issue reports",
+        UNSTATED,
+        fields.issues,
+        [
+            _at(
+                "nlbse2024/issue-report-classification",
+                "2927bc67eb42db8affd16eaf3e5a6d74f3063961",
+                *fields.ISSUE_FILES.values(),
+            )
+        ],
+    ),
+    "screening": Recipe(
+        "Bannach-Brown et al. (2019), from ASReview's collection",
+        CC_BY,
+        fields.screening,
+        [_at("asreview/systematic-review-datasets", "0909240fec2602c3ecef82d131790d390edb33bf", fields.SCREENING_FILE)],
     ),
     "restaurants-service": Recipe(_BY_CEBAB, CC_BY, _rows(partial(restaurants.one_aspect, aspect="service")), [_CEBAB]),
     "restaurants-food": Recipe(_BY_CEBAB, CC_BY, _rows(partial(restaurants.one_aspect, aspect="food")), [_CEBAB]),

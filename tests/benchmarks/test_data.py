@@ -12,7 +12,7 @@ from benchmarks.data import __main__ as command
 from benchmarks.data.building import CHECKSUMS, checksum, differing
 from benchmarks.data.catalogue import RECIPES, Recipe
 from benchmarks.data.sources import Source, download
-from benchmarks.sets import JOBS, KEEP, SEVERAL, read_set
+from benchmarks.sets import JOBS, KEEP, MESSY, SEVERAL, read_set
 from whyword.errors import InputError
 
 FILES = {"data/a (1).txt": b"one\r\ntwo\xff", "data/é.txt": b"", "data/same.txt": b"", "database": b"unwanted"}
@@ -108,7 +108,7 @@ def test_a_checksum_does_not_depend_on_the_compressor(tmp_path):
 
 
 def test_every_benchmark_set_has_a_recipe_checksums_and_its_terms_in_the_manual():
-    assert {*JOBS, *KEEP, *SEVERAL} - {"entangled"} <= RECIPES.keys() == CHECKSUMS.keys()
+    assert {*JOBS, *KEEP, *MESSY, *SEVERAL} - {"entangled"} <= RECIPES.keys() == CHECKSUMS.keys()
     page = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8").splitlines()
     for name, recipe in RECIPES.items():
         wanted = [f"`{name}`", recipe.credit, recipe.terms, *(f"{s.url}/tree/{s.commit}" for s in recipe.sources)]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.data import labelled, marked, restaurants
+from benchmarks.data import fields, labelled, marked, restaurants
 from benchmarks.data.rows import distinct, json_lines, split, tidy
 from benchmarks.data.sources import Files
 
@@ -23,6 +23,14 @@ def rows_of(splits):
 
 def quotes(row, spans):
     return [row["text"][start:end] for start, end in spans]
+
+
+def test_an_issue_keeps_its_fields_and_loses_its_addresses():
+    table = 'repo,label,title,body\na/b,bug,It broke,"Ask ann@mail.io\nin /home/ann/x"\n'
+    built = fields.issues(files(dict.fromkeys(fields.ISSUE_FILES.values(), table)))
+    row = json.loads(built["test.jsonl"])
+    assert built.keys() == {"train.jsonl", "test.jsonl"}
+    assert row["text"] == f"{row['title']}\n\n{row['body']}" == "It broke\n\nAsk name@example.org\nin /home/name/x"
 
 
 @given(st.text("ab \n", max_size=12), st.lists(st.tuples(st.integers(-2, 14), st.integers(-2, 14)), max_size=5))

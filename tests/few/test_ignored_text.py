@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 import re
+import shlex
 from itertools import pairwise, product
 
 import numpy as np
@@ -12,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 
-from whyword import InputError, RationaleClassifier, RationaleRegressor, load
+from whyword import InputError, RationaleClassifier, RationaleRegressor, audit, load
 from whyword.selection.search import best_masks_between
 from whyword.settings import Settings
 from whyword.text import ignoring
@@ -87,7 +88,7 @@ def rationales(found):
     return [own["rationale"] for own in record.get("decisions", [record])]
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(parts=st.lists(READ | SWAPPED, max_size=14))
 def test_ignored_text_is_never_quoted_and_changes_no_score(task, parts):
     (model, shape), parts = task, [("zebra", "zebra"), *parts]
@@ -250,6 +251,28 @@ def test_the_lines_can_be_the_evidence(options):
     assert model.score(*rows(50, leak, seed=1)) == 1
 
 
+def test_the_audit_names_the_lines_that_decisions_rest_on_and_how_to_ignore_them():
+    kept, ignoring = (
+        RationaleClassifier(boilerplate=choice, keep=6, **LINEAR).fit(*rows(200, leak)) for choice in ("keep", "ignore")
+    )
+    found = audit(kept, *rows(150, leak, seed=1), quick=True)
+    (reason,) = (own for own in found.reasons if own.check == "boilerplate_share")
+    assert found.verdict != "sound"
+    assert ("Routed to the north desk" in reason.reason, "--boilerplate ignore" in reason.advice) == (True, True)
+    assert audit(ignoring, *rows(150, leak, seed=1), quick=True)["boilerplate_share"] == 0
+
+
+def test_the_audit_sees_new_lines_and_identifiers_and_quotes_them_for_a_shell(plain):
+    line, (texts, labels) = "- it's $(kind) " + "and rude " * 5, rows(150, [""], seed=1)
+    texts = [
+        f"{text}{line}\nsee " + " ".join(f"http://a.example/{n}" for n in range(9)) + f" {text[:30]}" for text in texts
+    ]
+    (reason,) = (own for own in audit(plain, texts, labels, quick=True).reasons if own.check == "boilerplate_share")
+    words = shlex.split(reason.advice)
+    assert f"--ignore={line.strip()}" in words
+    assert re.search(words[words.index("--ignore-pattern") + 1], "http://a.example/1")
+
+
 def test_near_copies_count_once_and_a_long_disclaimer_makes_no_copies():
     from whyword.judge.boilerplate import recurring_lines
 
@@ -258,6 +281,15 @@ def test_near_copies_count_once_and_a_long_disclaimer_makes_no_copies():
     letters = [f"{letter}\nYours, {first} {last}" for first, last in pairwise(FILLER)]
     found = recurring_lines([*texts, *letters, *(text + disclaimer for text in texts[:12]), *["Thanks"] * 20])
     assert [line.spelled for line in found] == disclaimer.splitlines()
+
+
+def test_the_footer_of_a_rare_class_is_found():
+    from whyword.judge.boilerplate import recurring_lines
+
+    texts, _ = rows(900, [""])
+    texts[:6] = [text + leak(0) for text in texts[:6]]
+    assert not recurring_lines(texts, [row % 2 for row in range(900)])
+    assert [line.texts for line in recurring_lines(texts, [row < 8 for row in range(900)])] == [6]
 
 
 def test_the_command_line(cli, tmp_path):

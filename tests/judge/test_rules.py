@@ -14,7 +14,14 @@ from whyword.settings import Settings
 
 _ADVICE = Advice(Settings(), Selector(0.2))
 _FAIR = {"constant": 0.5, "quotes": 0.94, "full": 0.95, "quotes_random": 0.7, "complement": 0.6}
-_RATES = {"junk": 0.3, "junk_random": 0.3, "fixed_place": 0.3, "fixed_place_random": 0.2, "sway": 0.1}
+_RATES = {
+    "junk": 0.3,
+    "junk_random": 0.3,
+    "fixed_place": 0.3,
+    "fixed_place_random": 0.2,
+    "sway": 0.1,
+    "boilerplate": 0.02,
+}
 _PLANTED = {"counter_evidence": 0.5, "counter_evidence_flipped": 0.2, "agreeing_evidence": 0.6}
 
 
@@ -39,6 +46,9 @@ def measured(**figures):
         ({"fixed_place": 0.98, "quotes": 0.95}, set()),  # The evidence is in the subject line.
         ({"fixed_place": 0.98, "quotes": 0.95, "complement": 0.93}, {"fixed_place"}),
         ({"fixed_place": 0.98, "quotes": 0.92}, {"fixed_place"}),
+        ({"quotes": 0.72, "full": 0.77, "quotes_random": 0.55, "complement": 0.72}, {"complement_accuracy"}),
+        ({"boilerplate": 0.18}, {"boilerplate_share"}),
+        ({"boilerplate": 0.08}, set()),
         ({"counter_evidence": 0.2}, {"counter_evidence"}),
         ({"counter_evidence": 0.2, "counter_evidence_flipped": 0.6}, set()),  # left to the flip test
         ({"counter_evidence": 0.2, "agreeing_evidence": 0.2}, set()),  # Short quotes leave much out, on both sides.

@@ -1,7 +1,10 @@
 """What to try when a check fails. Only changes that this model has room for are named."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from whyword.judge.boilerplate import IDENTIFIER, Line
 from whyword.model.trained import Model
 from whyword.scorers.architecture import architecture_of
 from whyword.selection.selector import Selector
@@ -16,11 +19,12 @@ class Advice:
     selector: Selector
     old: bool = False  # of format 1 or 2
     exported: bool = False
+    ignores_lines: bool = False
 
     @classmethod
     def of(cls, model: Model) -> "Advice":
-        decider = model.decider
-        return cls(decider.settings, decider.selector, not model.reader.markup, model.exported)
+        decider, ignores_lines = model.decider, len(model.reader.ignored.lines) > 0
+        return cls(decider.settings, decider.selector, not model.reader.markup, model.exported, ignores_lines)
 
     def guessing(self) -> str:
         steps = [f"more --steps than {self.settings.steps:,}"] if self.settings.steps else []
@@ -47,8 +51,19 @@ class Advice:
         return self._train(*adversary, *self._search(), *self._room(), "another --seed")
 
     def junk(self) -> str:
-        look = "Look at the top phrases, and take any template or signature out of the texts. "
+        look = "Look at the top phrases, and name those that are not evidence with --ignore. "
         return look + self._train(*self._search(), *self._larger_unit(), "another --seed")
+
+    def stock(self, offenders: Sequence[Line | None]) -> str:
+        """The options are quoted for a shell. Lines that the training texts did not repeat have to be named."""
+        lines, flags = [line for line in offenders if line is not None], []
+        if lines and not self.ignores_lines:
+            flags.append("--boilerplate ignore")
+        if not flags or self.settings.boilerplate != "keep":
+            flags += [f"--ignore={shlex.quote(line.spelled)}" for line in lines if line.plain]
+        if None in offenders or not flags:
+            flags.append(f"--ignore-pattern {shlex.quote(IDENTIFIER)}")
+        return "If they are the evidence, all is well. Otherwise: " + self._train(" ".join(flags) + " ")
 
     def _train(self, *changes: str) -> str:
         listed = " or ".join(filter(None, (", ".join(changes[:-1]), changes[-1])))

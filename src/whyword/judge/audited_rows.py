@@ -31,7 +31,8 @@ def audited_rows(
     seed: int,
 ) -> AuditedRows:
     """`limits` are the most rows and characters."""
-    sizes = np.array([sum(len(text.strip()) for text in model.reader.task.texts(row)) for row in rows], np.int64)
+    texts, blank = model.reader.task.texts, model.reader.ignored.blank
+    sizes = np.array([sum(len(text.strip()) for text in texts(row) if not blank(text)) for row in rows], np.int64)
     if not sizes.any():
         raise InputError("There are no rows with a text to audit.")
     notes = [] if sizes.all() else [f"Rows without a word were left out: {(sizes == 0).sum():,}."]

@@ -72,6 +72,12 @@ _WORDING = {
         "{value:.0%} of the quoted words are punctuation or very common words, against {random} in random quotes.",
         "All writing is full of these. It would fail if the quotes had far more than random ones.",
     ),
+    "boilerplate_share": _Words(
+        "Are the quotes the writers' own words?",
+        "{value:.0%} of the decisions rest mostly on lines that recur across texts, or on identifiers such as links "
+        "and version numbers, against {random} with random quotes.",
+        "It would fail if more than one decision in ten did.",
+    ),
 }
 _BY_PRESENCE = {
     key: _WORDING[key]._replace(sentence=sentence)
@@ -105,7 +111,12 @@ class Finding:
 
 def findings_of(measures: Measures, wording: Wording) -> dict[str, Finding]:
     quality, rates = measures.quality, measures.rates
-    sources = {"accuracy": "quotes", "full_text_accuracy": "full", "junk_share": "junk"}
+    sources = {
+        "accuracy": "quotes",
+        "full_text_accuracy": "full",
+        "junk_share": "junk",
+        "boilerplate_share": "boilerplate",
+    }
     known = quality | rates | ({"flip_drop": quality["quotes"] - quality["flipped"]} if "flipped" in quality else {})
     names = {key: sources.get(key, key.removesuffix("_accuracy")) for key in _WORDING}
     words = _WORDING if measures.found is None else _WORDING | _BY_PRESENCE

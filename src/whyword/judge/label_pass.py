@@ -51,7 +51,7 @@ class LabelPass:
         return cls(
             target=target,
             reading=reading,
-            terms=Terms.of(reading),
+            terms=Terms.of(reading, model.reader.ignored),
             folds=folds,
             coded=coded,
             decided=target.decide(target.values(outputs)),

@@ -1,5 +1,6 @@
 """Take the audit's measurements. What they mean is for findings.py and rules.py."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from whyword.arrays import Array, Floats, Mask
 from whyword.batches.reader import Reading
 from whyword.judge import probes, tampering
+from whyword.judge.boilerplate import Line
 from whyword.judge.bootstrap import Bootstrap, widened
 from whyword.judge.credit import credit, kinds_of, skill
 from whyword.judge.folds import Folds
@@ -53,6 +55,7 @@ class Measures:
     place: str  # the part of their texts that the quotes keep to most
     beyond_luck: set[str]  # which of "quotes" and "full" surely beat guessing
     found: int | None = None  # rows in which something was found, where absence needs no evidence
+    offenders: Sequence[Line | None] = ()  # the recurring lines that decisions rest on most, and None for identifiers
 
     def among(self, tests: int) -> "Measures":
         """With intervals that allow for this being one of so many questions."""
@@ -99,6 +102,7 @@ def measure(model: Model, seen: Observed, rng: np.random.Generator, *, quick: bo
         place=place,
         beyond_luck={v for v in ("quotes", "full") if beyond_luck(guesses[v], coded, target, draws, rng, in_kind)},
         found=None if seen.absent is None else int(found.sum()),
+        offenders=seen.terms.stock.offenders(batch, seen.mask & found[batch.row]),
     )
 
 
@@ -169,6 +173,8 @@ def _quote_rates(
         "fixed_place_random": draws.ratio(by_row(chance & stretches[place]), by_row(chance)),
         "junk": draws.ratio(by_row(mask & junk), by_row(mask)),
         "junk_random": draws.ratio(by_row(chance & junk), by_row(chance)),
+        "boilerplate": draws.ratio(seen.terms.stock.resting(batch, mask), found),
+        "boilerplate_random": draws.ratio(seen.terms.stock.resting(batch, chance), found),
     }, place
 
 

@@ -31,7 +31,8 @@ def audit_decision(model: Model, given: AuditedRows, rng: np.random.Generator, *
     reading, absent = model.reader.rows(rows), getattr(target, "absent", None)
     choice, folds = model.choose(reading, closest=True), make_folds(rows, given.groups, rng)
     chosen = choice.mask, choice.outputs, choice.full_outputs
-    seen = Observed(reading, Terms.of(reading), folds, target.encode(given.labels), np.ones(len(rows)), *chosen, absent)
+    terms = Terms.of(reading, model.reader.ignored)
+    seen = Observed(reading, terms, folds, target.encode(given.labels), np.ones(len(rows)), *chosen, absent)
     measures = measure(model, seen, rng, quick=quick)
     judgement = given.refusal or judgement_of(measures, len(rows), Advice.of(model), HeldOut.of(model))
 

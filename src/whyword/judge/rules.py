@@ -20,6 +20,8 @@ _LOST_POINTS, _MORE_ERRORS = 0.04, 1.4  # Quotes that lose this much, and err th
 _REPEATED = 0.75  # From this share of the quotes' skill, the rest of the text repeats their evidence.
 _FIXED = 0.75  # of the way from random quotes to quotes that always stand in one place
 _PASSED_OVER = 0.5  # Evidence against the rest should be quoted at least this many times as much as evidence for it.
+_AS_WELL = 0.95  # One reading with this share of another's skill does as well.
+_ON_BOILERPLATE = 0.1  # the most decisions that may rest on recurring lines or identifiers
 _PLACE_GAIN = 0.2  # the least skill that the places of quotes must add to their sizes, where sizes may tell the label
 
 
@@ -33,7 +35,7 @@ class Reason:
 
 def failures(measures: Measures, advice: Advice) -> list[Reason]:
     """The worst first."""
-    rules = (_sufficiency, _fixed_place, _shape, _readability, _flip, _passing_over, _left_behind, _junk)
+    rules = (_sufficiency, _fixed_place, _shape, _readability, _flip, _passing_over, _left_behind, _junk, _stock)
     reasons = (reason for rule in rules for reason in rule(measures, advice))
     return sorted(reasons, key=lambda reason: reason.verdict != "degenerate")
 
@@ -42,10 +44,14 @@ def judged_checks(measures: Measures) -> set[str]:
     """The findings that a verdict rests on, where they could be measured."""
     probes = {"mask_only_accuracy", "independent_accuracy"}
     sometimes = {
-        "complement_accuracy": measures.sentences < LONG_TEXT,
+        "complement_accuracy": measures.sentences < LONG_TEXT or _no_better_than_the_rest(measures),
         "counter_evidence": not follows_told_label(measures),
     }
-    return probes | {"accuracy", "fixed_place", "flip_drop", "junk_share"} | set(filter(sometimes.get, sometimes))
+    return (
+        probes
+        | {"accuracy", "fixed_place", "flip_drop", "junk_share", "boilerplate_share"}
+        | set(filter(sometimes.get, sometimes))
+    )
 
 
 def follows_told_label(measures: Measures) -> bool:
@@ -97,7 +103,7 @@ def _sufficiency(measures: Measures, advice: Advice) -> Iterator[Reason]:
 
 def _loses_little(measures: Measures) -> bool:
     """Where any stretch of a text will do, quotes can be little better than random ones and still miss nothing."""
-    return bool(measures.skill["quotes"][0] > 0.95 * measures.skill["full"][0])
+    return bool(measures.skill["quotes"][0] > _AS_WELL * measures.skill["full"][0])
 
 
 def _loses_much(measures: Measures) -> bool:
@@ -187,6 +193,13 @@ def _passing_over(measures: Measures, advice: Advice) -> Iterator[Reason]:
         )
 
 
+def _no_better_than_the_rest(measures: Measures) -> bool:
+    """Repeated evidence excuses a strong complement, but only where the quotes hold enough of it."""
+    skill = measures.skill
+    as_well = "complement" in skill and skill["complement"][0] > _AS_WELL * skill["quotes"][0]
+    return bool(as_well and surely_positive(skill["full"] - skill["quotes"]) and not _loses_little(measures))
+
+
 def _left_behind(measures: Measures, advice: Advice) -> Iterator[Reason]:
     """Never worse than suspect: a fair model does the same where the evidence is said many times over."""
     skill = measures.skill
@@ -200,6 +213,14 @@ def _left_behind(measures: Measures, advice: Advice) -> Iterator[Reason]:
             f"{_of(measures, 'quotes')}.",
             advice.left_behind(),
         )
+    elif _no_better_than_the_rest(measures):
+        yield Reason(
+            "complement_accuracy",
+            "suspect",
+            f"The quotes are no better evidence than the rest: they score {_of(measures, 'quotes')}, the unquoted "
+            f"words {_of(measures, 'complement')} and the whole text {_of(measures, 'full')}.",
+            advice.left_behind(),
+        )
 
 
 def _junk(measures: Measures, advice: Advice) -> Iterator[Reason]:
@@ -210,6 +231,20 @@ def _junk(measures: Measures, advice: Advice) -> Iterator[Reason]:
             "suspect",
             f"The quotes are {junk[0]:.0%} punctuation and fillers, and random ones are {random[0]:.0%}.",
             advice.junk(),
+        )
+
+
+def _stock(measures: Measures, advice: Advice) -> Iterator[Reason]:
+    """Never worse than suspect: the answers in a form can be the evidence."""
+    resting = measures.rates["boilerplate"]
+    if resting[0] > _ON_BOILERPLATE and surely_positive(resting - _ON_BOILERPLATE / 2):
+        named = ("identifiers" if line is None else f"{line.spelled!r:.80}" for line in measures.offenders)
+        yield Reason(
+            "boilerplate_share",
+            "suspect",
+            f"{resting[0]:.0%} of the decisions rest mostly on lines that recur across texts, or on identifiers such "
+            f"as links and version numbers. The commonest: {', '.join(named)}.",
+            advice.stock(measures.offenders),
         )
 
 

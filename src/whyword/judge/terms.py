@@ -10,6 +10,8 @@ from scipy.special import chdtrc
 from whyword.arrays import Array, Floats, Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.batches.reader import Reading
+from whyword.judge.boilerplate import Stock
+from whyword.text.ignoring import Ignored
 from whyword.text.tokens import bare
 
 COMMON = 30
@@ -26,15 +28,21 @@ class Terms:
     batch: Batch
     ids: Ints  # [words of the batch] 0 for punctuation and for the gap mark
     size: int
+    stock: Stock
 
     @classmethod
-    def of(cls, reading: Reading) -> "Terms":
+    def of(cls, reading: Reading, ignored: Ignored | None = None) -> "Terms":
         index = {"": 0}
         by_type = [0, *(index.setdefault(term_of(word), len(index)) for word in reading.words.types)]
-        return cls(reading.batch, np.array(by_type)[reading.batch.ids], len(index))
+        return cls(
+            reading.batch, np.array(by_type)[reading.batch.ids], len(index), Stock.of(reading, ignored or Ignored())
+        )
 
     def take(self, rows: Ints) -> "Terms":
-        return Terms(self.batch.take(rows), self.ids[self.batch.words_of(rows)], self.size)
+        words = self.batch.words_of(rows)
+        return Terms(
+            self.batch.take(rows), self.ids[words], self.size, Stock(self.stock.codes[words], self.stock.lines)
+        )
 
     def counts(self, mask: Mask) -> sparse.csr_array:
         """[texts, terms]"""

@@ -23,6 +23,7 @@ _AUDIT = {
     "independent_accuracy": "{measure} of an independent reader of the quotes",
     "sway": "Share of decisions that unquoted text can change",
     "junk_share": "Share of quoted words that are punctuation or fillers",
+    "boilerplate_share": "Share of decisions that rest on recurring lines or identifiers",
 }
 _USE = """```python
 import whyword

@@ -35,6 +35,10 @@ class Ignored:
     def words(self, texts: Sequence[str], *, markup: bool = True) -> Words:
         return split_words(texts, markup=markup, seen=self.seen if self.entries or len(self.lines) else None)
 
+    def blank(self, text: str) -> bool:
+        """Whether nothing is left to read. Boilerplate never makes it so."""
+        return not (has_words(self.seen([text])[0]) if self.entries else text.strip())
+
     def seen(self, texts: Sequence[str]) -> list[str]:
         """As `as_seen`, with IGNORED in place of each ignored character.
 

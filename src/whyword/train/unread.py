@@ -15,7 +15,7 @@ from whyword.judge.boilerplate import Line, recurring_lines
 from whyword.settings import Settings
 from whyword.tasks import task_of
 from whyword.text.ignoring import Ignored
-from whyword.text.lines import has_words, line_keys, without_lines
+from whyword.text.lines import line_keys, without_lines
 from whyword.train.baseline import held_out_quality
 from whyword.train.choices import worth_of_lines
 
@@ -37,7 +37,7 @@ def with_blanks(texts: Any, settings: Settings) -> Any:
         return texts
     rows, ignored = checks.as_rows(texts), Ignored(settings.ignore)
     (task := task_of(rows)).check(rows)
-    read = [any(map(has_words, ignored.seen(task.texts(row)))) for row in rows]
+    read = [not all(map(ignored.blank, task.texts(row))) for row in rows]
     if rows and not any(read):
         raise InputError("No text has a word that is not ignored. Check the phrases and patterns of ignore.")
     return [row if own else "" if task.parts == 1 else ("", "") for row, own in zip(rows, read, strict=True)]
@@ -52,7 +52,8 @@ def unread_in(data: Dataset, settings: Settings, seed: int) -> Unread:
         (data.rows + data.dev_rows, data.labels + data.dev_labels) if data.held_out else (data.rows, data.labels)
     )
     seen = ignored.seen([text for row in (*rows, *data.unlabelled) for text in data.task.texts(row)])
-    if not (lines := recurring_lines(seen)):
+    classes = [own for own in data.target.strata(labels) for _ in range(data.task.parts)]
+    if not (lines := recurring_lines(seen, classes)):
         return Unread(ignored)
     ignored = replace(ignored, lines=line_keys([line.plain for line in lines]))
     gain = _gain(data, seen[: len(rows) * data.task.parts], labels, ignored, seed)
