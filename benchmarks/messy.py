@@ -41,7 +41,7 @@ def mostly(lines: set[str], found: Explanation) -> bool:
     ends = np.cumsum(list(map(len, found.text.splitlines(keepends=True))))
     lead = 0
     for span in found.rationale:
-        first = ends.searchsorted(span.start, "right")
+        first = int(ends.searchsorted(span.start, "right"))
         for line, part in enumerate(span.text.splitlines(), first):
             lead += len(part.split()) * (1 if inside[line] else -1)
     return lead > 0

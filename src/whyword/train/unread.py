@@ -76,7 +76,8 @@ def _gain(data: Dataset, seen: list[str], labels: list[Any], ignored: Ignored, s
     if (texts[0] != texts[1]).any(axis=1).mean() < ASKING_GAIN:
         return None
     rows = np.random.default_rng(seed).permutation(len(labels))[:_MOST_ROWS]
-    rows = rows[: np.cumsum([sum(map(len, row)) for row in texts[0, rows]]).searchsorted(_MOST_CHARACTERS) + 1]
+    sizes = np.array([sum(map(len, row)) for row in texts[0, rows]])  # The longest are the first to be left out.
+    rows = rows[sizes.argsort(kind="stable")[: np.sort(sizes).cumsum().searchsorted(_MOST_CHARACTERS) + 1]]
     groups = data.groups and [data.groups[row] for row in rows]
     fold = folds_of(list(map(tuple, texts[1, rows])), groups, _FOLDS, seed)
     if len(folds := [fold == own for own in np.unique(fold)]) < 2:
