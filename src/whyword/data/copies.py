@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from whyword.arrays import Array, Floats, Ints, Mask, bounds_of
+from whyword.arrays import Array, Floats, Ints, bounds_of
 from whyword.model.fingerprints import plain_rows
 
 NEAR = 0.6  # Dice overlap of two texts' pairs: two changed words in nine
@@ -44,12 +44,6 @@ def near_copies(rows: Sequence[Any]) -> Ints:
         return same
     views = [view for texts in zip(*distinct, strict=True) for view in _views(_word_pairs(texts))]
     return _families(views, _neighbours(views))[same]
-
-
-def copied(rows: Sequence[Any], originals: Sequence[Any]) -> Mask:
-    """[rows] which are among the `originals`, or near-copies of them."""
-    family = near_copies([*originals, *rows])
-    return np.isin(family[len(originals) :], family[: len(originals)])
 
 
 def numbered(keys: Iterable[Hashable]) -> Ints:

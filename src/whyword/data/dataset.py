@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from whyword.arrays import Floats
+from whyword.arrays import Floats, Ints, Mask
 from whyword.batches.reader import HumanSpans
 from whyword.data import checks
-from whyword.data.copies import copied
+from whyword.data.copies import near_copies
 from whyword.data.holdout import held_out
 from whyword.data.label_forms import Given, given_labels, like, spans_for
 from whyword.data.unknown_labels import Graded, split_unknown
@@ -45,7 +45,8 @@ class Dataset:
     dev_weights: Floats | None  # of the rows that were held out
     unlabelled: list[Any]
     graded: Graded  # the dev rows as they count in the figures, with the labels that training lacks
-    chances: Floats | None = None  # [rows, classes] a teacher's
+    copies: Ints  # [rows] one number for a text and its near-copies
+    chances: Floats | None = None  # a teacher's, [rows and then held-out rows, classes]
 
     @property
     def dev_groups(self) -> list[Any] | None:
@@ -111,13 +112,14 @@ def prepare(
     held: list[int] = []
     groups = None if groups is None else checks.as_column(groups, "groups", len(rows))
     dev_rows, dev_labels = ([], []) if dev is None else _given_dev(dev, task, given, exact_labels, notices)
-    counted_dev = _unseen(dev_rows, _take(rows, usable), notices) if dev_rows else []
+    copies, dev_copies = np.split(near_copies(_take(rows, usable) + dev_rows), [len(usable)])
+    counted_dev = _unseen(~np.isin(dev_copies, copies), notices) if dev_rows else []
     counted_dev = [number for number in counted_dev if not is_missing(dev_labels[number])]
     if counted_dev:
         dev_rows, dev_labels = _take(dev_rows, counted_dev), _take(dev_labels, counted_dev)
     else:
         linked = None if groups is None else _take(groups, usable)
-        chosen = held_out(_take(rows, usable), linked, kind.strata(_take(labels, usable)), seed, notices)
+        chosen = held_out(_take(rows, usable), copies, linked, kind.strata(_take(labels, usable)), seed, notices)
         held = np.array(usable)[chosen].tolist()
         dev_rows, dev_labels = _take(rows, held), _take(labels, held)
     train = sorted(set(usable) - set(held))
@@ -155,6 +157,7 @@ def prepare(
         dev_weights=None if weights is None else weights[held],
         unlabelled=list(dict.fromkeys(more)),
         graded=graded,
+        copies=copies[np.searchsorted(usable, train)],
     )
 
 
@@ -234,14 +237,14 @@ def _given_dev(dev: Any, task: Task, given: Given, exact: bool, notices: list[st
     return rows, labels
 
 
-def _unseen(dev_rows: list[Any], rows: list[Any], notices: list[str]) -> list[int]:
+def _unseen(new: Mask, notices: list[str]) -> list[int]:
     """The dev rows that can be counted. None, if the copies of training rows leave too few."""
-    unseen = np.flatnonzero(~copied(dev_rows, rows)).tolist()
-    if len(unseen) == len(dev_rows):
+    unseen = np.flatnonzero(new).tolist()
+    if len(unseen) == len(new):
         return unseen
-    enough = len(unseen) >= min(MIN_ROWS, len(dev_rows) / 2)
+    enough = len(unseen) >= min(MIN_ROWS, len(new) / 2)
     notices.append(
-        f"Of the {counted(len(dev_rows), 'dev row')}, {len(dev_rows) - len(unseen):,} are also training rows, or "
+        f"Of the {counted(len(new), 'dev row')}, {len(new) - len(unseen):,} are also training rows, or "
         "near-copies of them. "
         + ("They are not counted." if enough else "A part of the training rows is held out instead of the dev set.")
     )

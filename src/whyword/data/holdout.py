@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from whyword.arrays import Ints, Mask
-from whyword.data.copies import exact_copies, near_copies, numbered
+from whyword.data.copies import exact_copies, numbered
 from whyword.errors import InputError
 
 MAX_HELD_OUT = 3000
@@ -18,12 +18,17 @@ _ENOUGH = 30  # held-out rows
 
 
 def held_out(
-    rows: Sequence[Any], groups: Sequence[Hashable] | None, strata: Sequence[Hashable], seed: int, notices: list[str]
+    rows: Sequence[Any],
+    copies: Ints,
+    groups: Sequence[Hashable] | None,
+    strata: Sequence[Hashable],
+    seed: int,
+    notices: list[str],
 ) -> Mask:
     """Near-copies stay on one side, unless the rows are so alike that next to nothing could then be held out."""
     loosely = hold_out(families(exact_copies(rows), groups), strata, seed)
     with suppress(InputError):
-        held = hold_out(families(near_copies(rows), groups), strata, seed)
+        held = hold_out(families(copies, groups), strata, seed)
         if held.sum() >= min(loosely.sum() / 4, _ENOUGH):
             return held
     notices.append(
@@ -38,8 +43,8 @@ def families(copies: Ints, groups: Sequence[Hashable] | None) -> Ints:
     if groups is None:
         return copies
     group = numbered((row,) if name in (None, "") else (None, name) for row, name in enumerate(groups))
-    size = 2 * len(copies)
-    graph = sparse.coo_array((np.ones(len(copies), bool), (copies, len(copies) + group)), shape=(size, size))
+    size = copies.max() + 1 + len(copies)
+    graph = sparse.coo_array((np.ones(len(copies), bool), (copies, copies.max() + 1 + group)), shape=(size, size))
     return connected_components(graph, directed=False)[1][copies]
 
 
@@ -82,7 +87,7 @@ def hold_out(family: Ints, strata: Sequence[Hashable], seed: int) -> Mask:
     return held
 
 
-def folds_of(rows: Sequence[Any], groups: Sequence[Hashable] | None, count: int, seed: int) -> Ints:
+def folds_of(copies: Ints, groups: Sequence[Hashable] | None, count: int, seed: int) -> Ints:
     """[rows] from 0 to `count` - 1. Near-copies and groups stay in one fold."""
-    _, family = np.unique(families(near_copies(rows), groups), return_inverse=True)
+    _, family = np.unique(families(copies, groups), return_inverse=True)
     return np.random.default_rng(seed).permutation(family.max() + 1)[family] % count

@@ -80,6 +80,9 @@ class Fingerprints:
         """As a safetensors file."""
         return safetensors.numpy.save({"rows": np.frombuffer(self.packed, np.uint8).reshape(-1, _BYTES)})
 
+    def __or__(self, other: "Fingerprints") -> "Fingerprints":
+        return Fingerprints(np.unique(np.frombuffer(self.packed + other.packed, f"S{_BYTES}")).tobytes())
+
     def __len__(self) -> int:
         return len(self.packed) // _BYTES
 

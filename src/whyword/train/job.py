@@ -89,7 +89,7 @@ def split(request: Request) -> Job:
     target, weights = _weighted(target, coded, data)
     folds = np.full(len(data.rows), NO_FOLD)
     if len(data.dev_rows) < recipe.TUNING_ROWS:
-        folds = 1 + folds_of(data.rows, data.groups and data.groups[: len(data.rows)], recipe.FOLDS, request.seed)
+        folds = 1 + folds_of(data.copies, data.groups and data.groups[: len(data.rows)], recipe.FOLDS, request.seed)
         folds[np.bincount(folds)[folds] > len(folds) / 2] = NO_FOLD  # Too little would be left to learn from.
     batch = replace(reading.batch, folds=np.append(folds, np.full(len(data.dev_rows), HELD_OUT)))
 

@@ -50,11 +50,12 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
     }
     figures |= {} if request.teacher is None else {"teacher": without_path(request.teacher.name)}
 
-    def model(decider: Decider, rows: list[Any]) -> Model:
-        made = model_of(reader, replace(decider, settings=settings), history, figures, Fingerprints.of(rows))
+    def model(decider: Decider, trained_on: Fingerprints) -> Model:
+        made = model_of(reader, replace(decider, settings=settings), history, figures, trained_on)
         return replace(made, columns=request.columns)
 
-    fitted = Fitted(data, model(final, job.texts if learned else data.rows), model(judged, data.rows))
+    known = Fingerprints.of(data.rows)
+    fitted = Fitted(data, model(final, known | Fingerprints.of(data.dev_rows * learned)), model(judged, known))
     figures.update(job.team.decide(lambda: _held_out_figures(job, replace(judged, settings=settings), fitted.judged)))
     if request.teacher is not None and not scorers.interrupted:
         figures.update(fidelity(fitted.judged, request.teacher, data.dev_rows, data.dev_labels, request.progress))
