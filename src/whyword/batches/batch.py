@@ -24,7 +24,7 @@ class Batch:
     vectors: Floats  # [distinct words, width]
     signatures: Ints  # [distinct words] a checksum of each
     kinds: Ints  # [distinct words] the flags of text/grammar.py
-    grams: Grams | None  # the same words for the n-gram reader
+    grams: Grams | None  # the same words for the n-gram scorer
     subwords: WordPieces | None  # the same words for a Hugging Face encoder
     ids: Ints  # [words]
     breaks: Ints  # [words]
