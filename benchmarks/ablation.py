@@ -56,7 +56,8 @@ def _perform(run: Result, data: Path) -> Result:
         patch(name, value).start()
     texts, labels = parts.train.texts, parts.train.labels
     rows = np.random.default_rng(run["seed"]).permutation(len(texts))[:ROWS]
-    model = RationaleClassifier(**{"encoder": "builtin"} | JOBS[run["set"]] | settings, random_state=run["seed"])
+    settings = {"encoder": "builtin"} | JOBS[run["set"]] | settings
+    model = RationaleClassifier(**settings, random_state=run["seed"])
     started = time.process_time()
     model.fit([texts[row] for row in rows], [labels[row] for row in rows])
     cost, test = time.process_time() - started, parts.test

@@ -20,7 +20,8 @@ def verdicts(seed: int, copies: int, steps: int = 8) -> dict[str, str | None]:
     model = RationaleClassifier(vectors="corpus", steps=steps, hidden=16, random_state=seed)
     held = set(clone(model).set_params(steps=2).fit(*zip(*rows, strict=True)).held_out_rows_)
     train, dev = ([row for number, row in enumerate(rows) if (number in held) == side] for side in (False, True))
-    model.fit(*zip(*train, strict=True), dev=tuple(zip(*dev, strict=True)))  # so that they are not learned afterwards
+    texts, labels = zip(*dev, strict=True)
+    model.fit(*zip(*train, strict=True), dev=(texts, labels))  # so that they are not learned afterwards
     audited = {
         "the rows that chose the checkpoint": dev,
         "the training file": rows,

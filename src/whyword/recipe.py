@@ -37,6 +37,14 @@ TOPIC_PARTS = 0.3, 0.2  # what a word's clause and its sentence count in the top
 TOPIC_POWER = 0.75  # between a sum, which favours long clauses, and a mean, which favours short ones
 OPINION_SPREADS = 0.75, 0.5  # what the topic model and the strength, at weight 1, add to the spread of the scores
 
+# Boilerplate
+
+BOILERPLATE_TEXTS, BOILERPLATE_SHARE = 5, 0.01  # that must hold a line. Lower finds rarer forms, and stock phrases.
+BOILERPLATE_CLASS_SHARE = 0.25  # of one class also does, so that the footer of a rare class is found
+FORM_LETTER_WORDS = 7  # With fewer words beside its recurring lines, a text is a form letter with a name filled in.
+ASKING_GAIN = 0.1  # Boilerplate that adds this much is a leak or the evidence itself, so training asks which.
+GAIN_FOLDS, GAIN_ROWS, GAIN_CHARACTERS = 3, 2000, 2_000_000  # to measure that on: a surer figure against time
+
 # Folds
 
 FOLDS = 8  # of the training rows, beside the held-out ones: more are closer to the finished model, and take longer

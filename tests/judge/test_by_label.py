@@ -79,7 +79,7 @@ def one_side_only(decider, batch, scores):
     """Sentences that disagree with the majority of those that have evidence are never quoted."""
     unit = decider.selector.units(batch)
     sentences = replace(batch, bounds=np.append(np.flatnonzero(np.diff(unit, prepend=-1)), len(unit)))
-    good = decider.outputs(sentences).argmax(axis=1)[unit] == 1
+    good = decider.whole.outputs(sentences).argmax(axis=1)[unit] == 1
     mostly_good = 2 * batch.count(good) > batch.sizes
     return scores[:, 0] - 100 * (good != mostly_good[batch.text])
 

@@ -38,7 +38,7 @@ def audited_rows(
     notes = [] if sizes.all() else [f"Rows without a word were left out: {(sizes == 0).sum():,}."]
     seen = _seen_in_training(model, rows) & (sizes > 0)
     others = np.count_nonzero(sizes[~seen])
-    refused = seen.any() and others < MIN_FAMILIES
+    refused = others < MIN_FAMILIES and seen.sum() >= min(others, MIN_FAMILIES - others)  # Else they are just too few.
     if seen.any() and not refused:
         sizes[seen] = 0
         notes.append(

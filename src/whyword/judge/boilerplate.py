@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whyword import recipe
 from whyword.arrays import Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.batches.reader import Reading
@@ -15,9 +16,6 @@ from whyword.text.ignoring import Ignored
 from whyword.text.lines import plain_lines
 from whyword.text.tokens import HIDDEN, PADDING
 
-LEAST_TEXTS, LEAST_SHARE = 5, 0.01  # of unrelated texts that hold a line. Lower finds rarer forms, and stock phrases.
-_SHARE_OF_A_CLASS = 0.25  # also does, so that the footer of a rare class is found
-_OWN_WORDS = 7  # With fewer words beside its recurring lines, a text is a form letter with a name filled in.
 IDENTIFIER = (
     r"://|\w@\w|/[\w.-]+/[\w.-]+/|\d{5}|\d\.\d+\.\d|\d[a-f]+\d+[a-f]"  # link, address, path, number, version, hash
 )
@@ -40,19 +38,23 @@ def recurring_lines(seen: list[str], classes: Sequence[Hashable] = ()) -> list[L
     by_text, sizes = list(map(plain_lines, seen)), Counter(classes)
     counts = Counter(plain for lines in by_text for plain in dict.fromkeys(lines.values()))
     least = {
-        plain: max(LEAST_TEXTS, LEAST_SHARE * len(seen)) for plain, count in counts.items() if count >= LEAST_TEXTS
+        plain: max(recipe.BOILERPLATE_TEXTS, recipe.BOILERPLATE_SHARE * len(seen))
+        for plain, count in counts.items()
+        if count >= recipe.BOILERPLATE_TEXTS
     }
     pairs = zip(classes, by_text, strict=False)
     in_class = Counter((own, plain) for own, lines in pairs for plain in least.keys() & lines.values())
     least |= {
-        plain: LEAST_TEXTS for (own, plain), count in in_class.items() if count >= _SHARE_OF_A_CLASS * sizes[own] > 1
+        plain: recipe.BOILERPLATE_TEXTS
+        for (own, plain), count in in_class.items()
+        if count >= recipe.BOILERPLATE_CLASS_SHARE * sizes[own] > 1
     }
     common = {plain for plain in least if counts[plain] >= least[plain]}
     holders = [lines for lines in by_text if not common.isdisjoint(lines.values())]
 
     def own_text(lines: dict[str, str]) -> str:
         own = " ".join(plain for plain in lines.values() if plain not in common)
-        return own if len(own.split()) >= _OWN_WORDS else " ".join(lines.values())
+        return own if len(own.split()) >= recipe.FORM_LETTER_WORDS else " ".join(lines.values())
 
     families: dict[str, set[int]] = {plain: set() for plain in common}
     spelled: dict[str, str] = {}

@@ -33,12 +33,12 @@ def next_rows(model: Model, rows: Iterable[tuple[T, Any]], count: int) -> list[T
     Blank rows, copies and rows that the model was trained on are passed over. Only the candidates are held in memory.
     """
     kept = max(_CANDIDATES * check_count(count), _FEWEST_CANDIDATES)
-    task = model.reader.task
+    task, blank = model.reader.task, model.reader.ignored.blank
     pool: dict[Any, tuple[float, T, Floats]] = {}
     for chunk in chunks((row, sum(map(len, task.texts(row[1])))) for row in rows):
         known = model.trained_on.recognises(row for _, row in chunk)
         chunk = [
-            own for own, old in zip(chunk, known, strict=True) if not old and all(map(str.strip, task.texts(own[1])))
+            own for own, old in zip(chunk, known, strict=True) if not old and not any(map(blank, task.texts(own[1])))
         ]
         texts = [row for _, row in chunk]
         judged = (

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Self
 
@@ -16,21 +16,22 @@ from whyword.model.targets import Target
 from whyword.model.trade_off import lower_bound, trade_off
 from whyword.model.trained import Model
 from whyword.report.wording import Point
+from whyword.text.ignoring import Ignored
 
 
 def is_right(target: Target, found: Explanation, truth: Any) -> bool:
     return not target.is_wrong(found.answer, truth)
 
 
-def is_blank(found: Explanation) -> bool:
+def is_blank(found: Explanation, ignored: Ignored) -> bool:
     """Either text of a pair counts, as the model was never measured on such rows."""
-    return any(text is not None and not text.strip() for text in (found.text, found.text_pair))
+    return any(text is not None and ignored.blank(text) for text in (found.text, found.text_pair))
 
 
-def measured_trade_off(target: Target, found: Sequence[Explanation], truths: Sequence[Any], copies: Ints) -> list[Any]:
+def measured_trade_off(model: Model, found: Sequence[Explanation], truths: Sequence[Any], copies: Ints) -> list[Any]:
     """What `held_out["trade_off"]` holds. Blank rows always go to a person, so they are not counted."""
-    rows = [row for row, own in enumerate(found) if not is_blank(own)]
-    right = np.array([is_right(target, found[row], truths[row]) for row in rows])
+    rows = [row for row, own in enumerate(found) if not is_blank(own, model.reader.ignored)]
+    right = np.array([is_right(model.decider.target, found[row], truths[row]) for row in rows])
     return trade_off(np.array([found[row].sureness for row in rows]), right, copies[rows])
 
 
@@ -41,6 +42,7 @@ class Review:
     target: Target
     threshold: float | None = None  # the lowest sureness that is decided alone. None where nobody asked.
     notice: str | None = None  # why no row is decided alone
+    ignored: Ignored = field(default_factory=Ignored)
 
     @classmethod
     def of(cls, model: Model, accuracy: Any, *, quiet: bool = False) -> Self:
@@ -59,7 +61,7 @@ class Review:
             )
         aim = float(accuracy)
         if enough := [point["score"] for point in points if point["at_least"] >= aim]:
-            return cls(target, min(enough))
+            return cls(target, min(enough), ignored=model.reader.ignored)
         notice = _shortfall(points, model.held_out["held_out_rows"], aim)
         if not quiet:
             logging.getLogger("whyword").warning(notice)
@@ -72,7 +74,10 @@ class Review:
     def mark(self, explanations: list[Explanation]) -> list[Explanation]:
         if self.threshold is None:
             return explanations
-        return [replace(found, review=is_blank(found) or found.sureness < self.threshold) for found in explanations]
+        return [
+            replace(found, review=is_blank(found, self.ignored) or found.sureness < self.threshold)
+            for found in explanations
+        ]
 
 
 def _shortfall(points: Sequence[Point], rows: int, aim: float) -> str:

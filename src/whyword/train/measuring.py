@@ -86,5 +86,5 @@ def _held_out_figures(job: Job, decider: Decider, model: Model) -> dict[str, Any
     found, _ = model.explain(graded.rows)  # Its scores are what a threshold will meet.
     return figures | {
         "by_class": by_class(target, graded.labels, [own.answer for own in found]),
-        "trade_off": measured_trade_off(target, found, graded.labels, copies),
+        "trade_off": measured_trade_off(model, found, graded.labels, copies),
     }

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from whyword import recipe
 from whyword.data import checks
+from whyword.data.copies import near_copies
 from whyword.data.dataset import Dataset
 from whyword.data.holdout import folds_of
 from whyword.errors import InputError
@@ -19,8 +21,6 @@ from whyword.text.lines import line_keys, without_lines
 from whyword.train.baseline import held_out_quality
 from whyword.train.choices import worth_of_lines
 
-ASKING_GAIN = 0.1  # Boilerplate that adds this much is a leak or the evidence itself, so training asks which.
-_FOLDS, _MOST_ROWS, _MOST_CHARACTERS = 3, 2000, 2_000_000  # to measure that on: a surer figure against time
 _SHOWN = 5  # lines
 
 log = logging.getLogger("whyword")
@@ -58,7 +58,7 @@ def unread_in(data: Dataset, settings: Settings, seed: int) -> Unread:
     ignored = replace(ignored, lines=line_keys([line.plain for line in lines]))
     gain = _gain(data, seen[: len(rows) * data.task.parts], labels, ignored, seed)
     found = f"{counted(len(lines), 'recurring line')}{worth_of_lines(gain, data.target.wording.measure)}"
-    if settings.boilerplate == "auto" and gain is not None and gain >= ASKING_GAIN:
+    if settings.boilerplate == "auto" and gain is not None and gain >= recipe.ASKING_GAIN:
         raise InputError(
             f"The texts have {found}. {_commonest(lines)}\n"
             "If they give the label away, as a footer added after the decision would, train with --boilerplate ignore. "
@@ -73,13 +73,13 @@ def _gain(data: Dataset, seen: list[str], labels: list[Any], ignored: Ignored, s
     """Out of fold. None where too few rows have such lines for them to matter, or no fold can be made."""
     parts, target = data.task.parts, data.target
     texts = np.array([seen, without_lines(seen, ignored.lines)], object).reshape(2, len(labels), parts)
-    if (texts[0] != texts[1]).any(axis=1).mean() < ASKING_GAIN:
+    if (texts[0] != texts[1]).any(axis=1).mean() < recipe.ASKING_GAIN:
         return None
-    rows = np.random.default_rng(seed).permutation(len(labels))[:_MOST_ROWS]
+    rows = np.random.default_rng(seed).permutation(len(labels))[: recipe.GAIN_ROWS]
     sizes = np.array([sum(map(len, row)) for row in texts[0, rows]])  # The longest are the first to be left out.
-    rows = rows[sizes.argsort(kind="stable")[: np.sort(sizes).cumsum().searchsorted(_MOST_CHARACTERS) + 1]]
+    rows = rows[sizes.argsort(kind="stable")[: np.sort(sizes).cumsum().searchsorted(recipe.GAIN_CHARACTERS) + 1]]
     groups = data.groups and [data.groups[row] for row in rows]
-    fold = folds_of(list(map(tuple, texts[1, rows])), groups, _FOLDS, seed)
+    fold = folds_of(near_copies(list(map(tuple, texts[1, rows]))), groups, recipe.GAIN_FOLDS, seed)
     if len(folds := [fold == own for own in np.unique(fold)]) < 2:
         return None
     kept, left = (
