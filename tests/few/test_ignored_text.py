@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 from whyword import InputError, RationaleClassifier, RationaleRegressor, audit, load
+from whyword.model.review import Review
 from whyword.selection.search import best_masks_between
 from whyword.settings import Settings
 from whyword.text import ignoring
@@ -159,6 +160,12 @@ def test_what_an_entry_covers(entry, text, read):
 @pytest.fixture(scope="module")
 def plain():
     return RationaleClassifier(keep=1.0, ignore=IGNORE, **LINEAR).fit(*rows(120))
+
+
+def test_a_text_that_is_all_ignored_goes_to_a_person_and_is_not_worth_a_label(plain):
+    texts = [IGNORE[0], "Anything else"]
+    marked = Review(plain.model_.decider.target, 0.0, ignored=plain.model_.reader.ignored).mark(plain.explain(texts))
+    assert ([found.review for found in marked], plain.next_rows(texts, 2)) == ([True, False], [1])
 
 
 def test_a_text_that_is_all_ignored_is_blank_and_one_of_boilerplate_is_read(plain):

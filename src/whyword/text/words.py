@@ -67,6 +67,7 @@ def split_words(
     With `markup`, words and sentences are those that a reader sees: tags, escapes and mail quoting are not text, a
     stop needs no space after it, and neither an abbreviation nor a wrapped line ends a sentence. `seen`
     takes the place of `as_seen`. What it marks as IGNORED has no words, and ends the sentence that it stands in.
+    No quote then reaches across that, nor across a block of markup such as a form's comment.
     """
     joined = " ".join(seen(texts) if seen else map(as_seen, texts) if markup else texts)
     origins = np.cumsum([0, *(len(text) + 1 for text in texts)])
@@ -89,7 +90,9 @@ def split_words(
     for word, _ in _words_after(BREAK, points, starts, bounds) if markup and BREAK in joined else ():
         breaks[word - 1] = SENTENCE
     barriers = None
-    if seen and (later := [word for word, _ in _words_after(IGNORED, points, starts, bounds)]):
+    if seen and (
+        later := [word for mark in (IGNORED, BREAK) for word, _ in _words_after(mark, points, starts, bounds)]
+    ):
         barriers = np.zeros(len(ids), bool)
         barriers[later], breaks[np.subtract(later, 1)] = True, SENTENCE
     origin = np.repeat(origins[:-1], sizes_of(bounds))
