@@ -181,9 +181,12 @@ PRESENCE_LINEAR_SHARE = 0.3  # the same, with several labels
 SPREADS = 1, 3, 8  # neighbours over which a word's evidence for a label may spread: phrases against keywords
 WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up for words.
 NOTICED_CODE = 0.1  # of the quotes, from which the writer's own sentences are preferred
-PROSE_WEIGHTS = 4.0, 2.0  # how strongly. The first is taken that does not clearly cost accuracy.
+PROSE_WEIGHT = 2.0  # how strongly: more is plainer, and less accurate
+WORTH_CODE = 0.02  # of the quality. Unless code is clearly worth more, prose is preferred.
 MANY_SENTENCES = 5  # in the usual text, from which keep="auto" quotes whole ones
 SENTENCE_POWER = 0.5  # of such a sentence's length, by which its evidence is divided: lower favours longer ones
+OPENING = 1.0  # what a first sentence may get for being one, if that lowers the loss
+EXCERPT_SHARE = 0.35  # of a text's sentences, from which the linear scorers also learn its label
 BRIEF_WORDS, BRIEF_PIECES = 120, 8  # the most that keep="auto" asks anyone to read
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
 KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.

@@ -18,6 +18,7 @@ class Ranking:
     spread: int = 0  # With several labels: over how many neighbours in its clause a word's evidence spreads.
     rivals: float = 0.0  # And how much the evidence for the text's other likely labels counts beside a label's own.
     length_power: float = 1.0  # 1 ranks units by their mean evidence, which favours short ones, and 0 by its sum.
+    opening: float = 0.0  # what is added to the scores of a text's first unit, which is often its title
     prose: float = 0.0  # what is taken off the scores of a unit that is code, or a fragment
 
     def by_contrast(self, network: Floats | None, sides: Floats, unit: Ints, batch: Batch) -> Floats:
@@ -29,7 +30,9 @@ class Ranking:
         usual = np.add.reduceat(strength[unit], batch.bounds[:-1]) / batch.sizes
         if network is not None:
             network = np.log(np.add.reduceat(np.exp(np.minimum(np.maximum(network, -20), 20)), starts) / sizes)
-        return self._joined(network, strength / (usual[batch.text[starts]] + 1e-12))[unit]
+        scores = self._joined(network, strength / (usual[batch.text[starts]] + 1e-12))
+        scores[unit[batch.bounds[:-1]]] += self.opening
+        return scores[unit]
 
     def by_presence(self, network: Floats | None, evidence: Floats, logits: Floats, unit: Ints, batch: Batch) -> Floats:
         """[words, questions] from each word's logit and its linear evidence, and the rows' `logits`.

@@ -21,6 +21,7 @@ from whyword.train.features import Occurrences
 from whyword.train.job import Job
 from whyword.train.out_of_fold import OutOfFold
 from whyword.train.ridge import Regression
+from whyword.train.tuner.readable import quotes_sentences, with_excerpts
 
 _CENTRING_WORDS = 400_000
 
@@ -49,14 +50,17 @@ class Corpus:
     def fit(
         self, rows: Ints, known: Supervision, target: Target, *, encoder: bool = False, penalty: float | None = None
     ) -> dict[str, Any]:
-        """The scorers by their names in a `Decider`, from one regression on these rows and what is `known` of them."""
-        columns = target.columns(known.coded)
-        kinds = _kinds(columns, target) if known.chances is None else known.chances
+        """The scorers by their names in a `Decider`, from one regression on these rows and what is `known` of them.
+
+        Excerpts of the rows may follow them in `known`, as whole sets.
+        """
+        columns, views = target.columns(known.coded), len(known) // len(rows)
+        kinds = (_kinds(columns, target) if known.chances is None else known.chances)[: len(rows)]
         features = self.occurrences.features(rows, target.width, kinds)
-        states = self.states[rows] if encoder else np.zeros((len(rows), 0), np.float32)
+        states = self.states[rows] if encoder else np.zeros((len(known), 0), np.float32)
         regression = Regression(features.by_row(known.batch).as_matrices(), states)
         aims = columns if known.aims is None else known.aims
-        weights, bias = regression.solve(aims, _weights(known, columns, target), penalty or recipe.PENALTY)
+        weights, bias = regression.solve(aims, _weights(known, columns, target), views * (penalty or recipe.PENALTY))
 
         def saved(own: Floats) -> Floats:  # Rounding now makes a loaded model equal the trained one.
             own = own - own.mean(axis=-1, keepdims=True) if isinstance(target, Classes) else own
@@ -84,10 +88,18 @@ class LinearLearner:
         rows = np.flatnonzero(self.job.learnable(self.corpus.batch.folds, fold))
         if (key := rows.tobytes()) not in self._fitted:
             known = self.source(fold).take(rows)
+            known = with_excerpts(known, self.job.request.seed) if self._excerpts else known
             self._fitted[key] = self.corpus.fit(
                 rows, known, self.job.target, encoder=self.encoder, penalty=self.penalty
             )
         return self._fitted[key]
+
+    @cached_property
+    def _excerpts(self) -> bool:
+        """A part has its text's class or number, as a rule, but not its several labels. A teacher is asked instead."""
+        job = self.job
+        alike = not (self.encoder or job.target.by_presence) and job.request.data.chances is None
+        return alike and quotes_sentences(job.plan, job.training.batch)
 
     def out_of_fold(self, decider: Decider, rows: Supervision) -> Decider:
         """With scorers that answer for each of these rows from the other folds."""

@@ -17,11 +17,11 @@ from whyword.model.targets import Target
 from whyword.players.base import Kind
 from whyword.scorers.networks import Proposal
 from whyword.selection.ranking import Ranking
-from whyword.selection.selector import Selector
-from whyword.selection.units import unit_ends, unlike_prose
+from whyword.selection.units import unlike_prose
 from whyword.train.tuner.criteria import criterion, standard_error
 from whyword.train.tuner.knee import knee
 from whyword.train.tuner.plans import Plan
+from whyword.train.tuner.readable import readable
 from whyword.train.tuner.sizing import Agreement, SizeSearch
 from whyword.train.tuner.weighing import fit_weights, unseen
 
@@ -53,7 +53,7 @@ class Tuner:
 
     def tune(self, decider: Decider, kind: Kind, room: float = recipe.MAX_FLIP_DROP) -> Decider:
         """With its weights, ranking, unit, size, widening and calibration. Widening may add `room` to the flip drop."""
-        decider = replace(decider, selector=self._readable(decider.selector, kind))
+        decider = replace(decider, selector=readable(decider.selector, kind, self.plan, self.rows.batch))
         best, finer = self._sized(self.ranked(decider, kind), kind, room), self.plan.finer(kind)
         if finer is not None and not decider.target.by_presence and best.lost > recipe.WORTH_FRAGMENTS:
             other = self._sized(self.ranked(replace(decider, selector=finer), kind), kind, room)
@@ -73,6 +73,7 @@ class Tuner:
         first, changes = self._rankings(decider, kind)
         if decider.selector.unit == "sentence" and self.plan.sizes_itself:
             first = replace(first, length_power=recipe.SENTENCE_POWER)
+            changes |= {} if decider.target.by_presence else {"opening": (recipe.OPENING,)}
 
         def tried(ranking: Ranking) -> Trial:
             own = replace(decider, mix=Mix(weights), ranking=ranking)
@@ -88,16 +89,14 @@ class Tuner:
                 best = other if self._better(other, best) else best
         if not search or not best.decider.ranking.linear_share or self._code_share(best) < recipe.NOTICED_CODE:
             return best
-        plainer = (tried(replace(best.decider.ranking, prose=weight)) for weight in recipe.PROSE_WEIGHTS)
-        return next(
-            (other for other in plainer if not self._clearly_worse(other.outputs, best.outputs, best.decider)), best
-        )
+        plainer = tried(replace(best.decider.ranking, prose=recipe.PROSE_WEIGHT))
+        return best if self._clearly_worse(plainer.outputs, best.outputs, best.decider, recipe.WORTH_CODE) else plainer
 
-    def _clearly_worse(self, outputs: Floats, others: Floats, decider: Decider) -> bool:
+    def _clearly_worse(self, outputs: Floats, others: Floats, decider: Decider, margin: float = 0.0) -> bool:
         """By the labels, and by more than chance."""
         judged, labels = criterion(decider.target), decider.target.columns(self.rows.coded)
         lost = (judged.expected(others, labels) - judged.expected(outputs, labels))[self._labelled(decider)]
-        return bool(lost.mean() > 2 * standard_error(lost))
+        return bool(lost.mean() > margin + 2 * standard_error(lost))
 
     def _code_share(self, trial: Trial) -> float:
         """How much of its quotes is not the writer's own sentences. Single words are not judged."""
@@ -114,17 +113,6 @@ class Tuner:
         views = (decider.choose(batch, decider.propose(batch, flip=flip), flip=flip) for flip in (False, True))
         told, misled = (target.quality(view.outputs, rows.coded) for view in views)
         return round(told - misled, 12)  # 9 rows of 300 are 0.03
-
-    def _readable(self, selector: Selector, kind: Kind) -> Selector:
-        """Where the size is ours to choose, a long text gets a short rationale, and whole thoughts if there is room."""
-        if not self.plan.sizes_itself:
-            return selector
-        selector = replace(selector, brief_words=recipe.BRIEF_WORDS, brief_pieces=recipe.BRIEF_PIECES)
-        batch, settings = self.rows.batch, self.plan.settings
-        clauses, sentences = (batch.count(unit_ends(batch, unit)) for unit in ("clause", "sentence"))
-        free = kind == "anywhere" and (settings.unit, settings.max_words, selector.unit) == ("auto", None, "clause")
-        whole = np.median(sentences) >= recipe.MANY_SENTENCES and sentences.sum() < clauses.sum()
-        return replace(selector, unit="sentence") if free and whole else selector
 
     def _labelled(self, decider: Decider) -> Mask:
         """The rows whose labels can judge this decider. The others still show it how much it quotes, and how surely."""
@@ -150,7 +138,7 @@ class Tuner:
         return Ranking(first), {"linear_share": others}
 
     def _better(self, new: Trial, old: Trial) -> bool:
-        """The networks quote more as people do, so their share of the ranking is given up only for a clear gain."""
+        """Networks that have learned the job quote more as people do, so they give way only for a clear gain."""
         if new.decider.ranking.linear_share == old.decider.ranking.linear_share:
             known = self._labelled(new.decider)
             losses = [
@@ -158,7 +146,8 @@ class Tuner:
             ]
             return losses[0] < losses[1]
         gaps = [np.square(criterion(own.decider.target).truth(own.outputs) - own.truth).mean() for own in (new, old)]
-        return bool(gaps[0] < recipe.CLEARLY_CLOSER[self.plan.sizes_itself] * gaps[1])
+        earned = min(1, old.decider.mix.whole.network / recipe.USUAL_NETWORK_WEIGHT)
+        return bool(gaps[0] < recipe.CLEARLY_CLOSER[self.plan.sizes_itself] ** earned * gaps[1])
 
     def _weighed(self, trial: Trial) -> Trial:
         """With the weights and the calibration that suit its quotes."""

@@ -1,0 +1,43 @@
+"""Where the size is ours to choose, a long text gets a short rationale, in whole sentences of the writer's own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from whyword import recipe
+from whyword.batches.batch import Batch
+from whyword.game.supervision import Supervision
+from whyword.players.base import Kind
+from whyword.selection.selector import Selector
+from whyword.selection.units import unit_ends, unlike_prose
+from whyword.train.tuner.plans import Plan
+
+
+def quotes_sentences(plan: Plan, batch: Batch) -> bool:
+    """Whether quotes from anywhere are whole sentences. A clause of a long one is often half a thought."""
+    if not plan.sizes_itself or (plan.settings.unit, plan.settings.max_words) != ("auto", None) or not plan.has_choice:
+        return False
+    clauses, sentences = (batch.count(unit_ends(batch, unit)) for unit in ("clause", "sentence"))
+    return bool(np.median(sentences) >= recipe.MANY_SENTENCES and sentences.sum() < clauses.sum())
+
+
+def readable(selector: Selector, kind: Kind, plan: Plan, batch: Batch) -> Selector:
+    if not plan.sizes_itself:
+        return selector
+    unit = "sentence" if kind == "anywhere" and quotes_sentences(plan, batch) else selector.unit
+    return replace(selector, unit=unit, brief_words=recipe.BRIEF_WORDS, brief_pieces=recipe.BRIEF_PIECES)
+
+
+def with_excerpts(rows: Supervision, seed: int) -> Supervision:
+    """Each row three times: whole, without its code, and as its opening with a few other sentences.
+
+    A scorer that has only seen whole texts leans on what such quotes will not show it.
+    """
+    batch = rows.batch
+    sentence = Selector(1.0, unit="sentence").units(batch)
+    prose = (unlike_prose(batch, sentence) < 0.5) & batch.real
+    drawn = np.random.default_rng(seed).random(sentence[-1] + 1) < recipe.EXCERPT_SHARE
+    drawn[sentence[batch.bounds[:-1]]] = True
+    views = batch.real, prose, prose & drawn[sentence]
+    rows = rows.take(np.tile(np.arange(len(rows)), len(views)))
+    return replace(rows, batch=rows.batch.packed(np.concatenate(views)), marks=None)
