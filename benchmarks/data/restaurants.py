@@ -16,7 +16,7 @@ from whyword.io import cebab
 TOKEN = re.compile(r"\w+(?:['’]\w+)*|[^\w\s]")
 UCI_FILES = tuple(f"sentiment_labelled_sentences/{site}_labelled.txt" for site in ("amazon_cells", "imdb"))
 OTHER = {"positive": "negative", "negative": "positive"}
-_STARS = {"1": "negative", "2": "negative", "4": "positive", "5": "positive"}
+STARS = {"1": "negative", "2": "negative", "4": "positive", "5": "positive"}
 
 
 def reviews(archive: bytes, part: str) -> list[Row]:
@@ -53,7 +53,7 @@ def aspects(files: Files) -> Splits:
         chance = random.Random(2)
         silent = [one for one in _reviews(files, name) if one["service_aspect_majority"] == "unknown"]
         pools = {
-            label: [one["description"] for one in silent if _STARS.get(one["review_majority"]) == label]
+            label: [one["description"] for one in silent if STARS.get(one["review_majority"]) == label]
             for label in OTHER
         }
         for row in rows:
@@ -76,7 +76,7 @@ def mixed(files: Files, tweet_files: Files, uci_files: Files) -> Splits:
             for label in OTHER
         }
         for review in _reviews(files, name):
-            if label := _STARS.get(review["review_majority"]):
+            if label := STARS.get(review["review_majority"]):
                 text, span = _among(" ".join(review["description"].split()), label, pools, 5, 0.6, chance)
                 row = {"text": text, "label": label, "group": review["original_id"]}
                 rows.append(row | ({} if name == "train" else {"rationale": [span]}))
