@@ -3,11 +3,13 @@
 import json
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.cebab import entangled, star_ratings
+from benchmarks.cebab import ASPECTS, entangled, star_ratings, three_aspects, tinged
 from whyword import read_table
 from whyword.io.tables import Table
 
@@ -31,7 +33,13 @@ SEVERAL: dict[str, dict[str, Any]] = {  # with the unit and the size of their re
     "vihos": {"background": "clean", "unit": "word", "keep": 0.29},
 }
 NOT_ENGLISH = ("gnad", "waimai", "visd4sa", "vihos")
-_MADE_FROM = {"entangled": ["restaurants-service", "cebab"]}
+_COMPOSED: dict[str, Callable[[Path, str], list[dict[str, Any]]]] = {
+    "entangled": entangled,
+    "tinged": tinged,
+    "three-aspects": three_aspects,
+    **{f"three-aspects-{aspect}": partial(three_aspects, aspect=aspect) for aspect in ASPECTS},
+}
+_MADE_FROM = {name: ["restaurants-service", "cebab"] for name in _COMPOSED}
 
 
 @dataclass(frozen=True)
@@ -59,8 +67,8 @@ def read_set(data: Path, name: str) -> Parts:
         return Parts(
             *(_table(star_ratings(data, part), regression=True) for part in ("train_exclusive", "dev", "test"))
         )
-    if name == "entangled":
-        return Parts(*(_table(entangled(data, part)) for part in ("train", "dev", "test")))
+    if name in _COMPOSED:
+        return Parts(*(_table(_COMPOSED[name](data, part)) for part in ("train", "dev", "test")))
     if name in ("beer", "beer-single"):
         return _beer(data, name)
     return Parts(*(read_table(folder / f"{part}.jsonl") for part in ("train", "dev", "test")))
