@@ -9,7 +9,7 @@ from torch import Tensor
 from whyword.arrays import Mask
 from whyword.batches.batch import Batch
 from whyword.batches.reader import UNMARKED
-from whyword.game.cases import drawn_cases
+from whyword.game.cases import drawn_cases, true_cases
 from whyword.game.objective import generator_cost
 from whyword.game.policies import policy_for
 from whyword.game.supervision import Supervision
@@ -93,7 +93,7 @@ class Game:
         return self._mean(losses.view(len(masks), -1).mean(dim=0), rows), list(bounded.view(len(masks), -1))
 
     def _minibatch(self, rows: Supervision, flip: Mask | None = None) -> Minibatch:
-        select = None if self.passages is None else partial(self._select, selector=self.passages, batch=rows.batch)
+        select = None if self.passages is None else partial(self._select, selector=self.passages, rows=rows)
         return Minibatch(self._inputs("generator", rows.batch, flip), partial(self._loss, rows=rows), select)
 
     def _loss(self, outputs: Tensor, *, rows: Supervision) -> Tensor:
@@ -105,9 +105,15 @@ class Game:
     def _mean(self, losses: Tensor, rows: Supervision) -> Tensor:
         return (losses * self._tensor(rows.weights)).mean()
 
-    def _select(self, scores: Tensor, *, selector: Selector, batch: Batch) -> Tensor:
-        search = Search(selector, scores.detach().cpu().numpy(), batch)
-        return self._tensor(search.mask(search.threshold_for(selector.budget(batch), halvings=8)))
+    def _select(self, scores: Tensor, *, selector: Selector, rows: Supervision) -> Tensor:
+        """A question that is absent from a text has no passage there."""
+        cases, words, _ = true_cases(rows, self.target)
+        search, chosen = (
+            Search(selector, scores.detach().cpu().numpy()[words], cases.batch),
+            np.zeros(scores.shape, bool),
+        )
+        chosen[words] = search.mask(search.threshold_for(selector.budget(cases.batch), halvings=8))
+        return self._tensor(chosen)
 
     def _inputs(self, role: Role, batch: Batch, flip: Mask | None = None) -> Inputs:
         return to_tensors(self.architecture.inputs(role, batch, flip), self.players.device)

@@ -33,9 +33,10 @@ class Shape:
 
 class Generated(NamedTuple):
     outputs: Tensor  # [rows, outputs] from the whole text
-    scores: Tensor  # [words]
-    opinions: tuple[Tensor, ...] = ()  # [words] each of those that the scores are blended from
-    topic: Tensor | None = None  # [words] the topic model's estimate of the chance of being selected
+    scores: Tensor  # [words] or, as are the next two, [words, questions]
+    opinions: tuple[Tensor, ...] = ()  # those that the scores are blended from
+    topic: Tensor | None = None  # the topic model's estimate of the chance of being selected
+    states: Tensor | None = None  # [words, width] the encoder's
 
 
 class Minibatch(NamedTuple):
@@ -43,7 +44,7 @@ class Minibatch(NamedTuple):
 
     inputs: Inputs  # the generator's
     loss: Callable[[Tensor], Tensor]  # from outputs [rows, outputs] to their mean loss
-    select: Callable[[Tensor], Tensor] | None  # from scores [words] to passages, while those are in the running
+    select: Callable[[Tensor], Tensor] | None  # from scores to passages, while those are in the running
 
 
 class Group(NamedTuple):
@@ -57,7 +58,7 @@ class Players(nn.Module):
 
     format = "torch"
     pace: ClassVar[recipe.Pace] = recipe.SHARED_PACE
-    kinds: ClassVar[tuple[Kind, ...]] = ("anywhere",)  # those that they can tell apart
+    kinds: tuple[Kind, ...] = ("anywhere",)  # those that they can tell apart
 
     def __init__(self, settings: Settings, shape: Shape, *, adversary: nn.Module, probe: nn.Module) -> None:
         super().__init__()

@@ -3,11 +3,13 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from whyword import recipe
-from whyword.model.targets import Several
-from whyword.players.base import Generated, Losses, Minibatch, Players, Shape, span_loss
+from whyword.model.targets import Several, Target
+from whyword.players.base import Generated, Kind, Losses, Minibatch, Shape, span_loss
 from whyword.players.encoders import Encoder, SentenceLSTM, WordLayer
+from whyword.players.passages import PassagePlayers
 from whyword.players.tensors import Inputs, drop, gather, group_mean, total
 from whyword.settings import Settings
 
@@ -33,11 +35,11 @@ class PresenceHead(nn.Module):
         self.register_buffer("owner", torch.tensor(target.owner), persistent=False)
         self.register_buffer("class_prior", torch.tensor(target.prior - present[target.owner]), persistent=False)
 
-    def forward(self, states: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The outputs [rows, width], and the words' logits [words, questions]."""
+    def forward(self, states: Tensor, inputs: Inputs, context: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The outputs [rows, width], and the words' logits [words, questions], which `context` adds to."""
         states = drop(states, recipe.DROPOUT, self.training)
         alone = gather(drop(inputs["vectors"], recipe.DROPOUT, self.training) @ self.from_vectors, inputs["ids"])
-        logits = self.from_states(states) + alone + self.start
+        logits = self.from_states(states) + alone + (self.start if context is None else self.start + context)
         odds, texts = logits.clamp(-30, 30).exp(), (inputs["text"], inputs["text_sizes"].shape[0])
         summed = total(odds, *texts)
         if self.classes is None:
@@ -56,12 +58,25 @@ class PresencePredictor(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         return self.head(self.encoder(inputs), inputs)[0]
 
+    def evidence(self, inputs: Inputs) -> Tensor:
+        """[words, questions, classes]: what each word adds to each class of an aspect, against its other classes."""
+        head, states = self.head, self.encoder(inputs)
+        assert head.classes is not None
+        odds, leanings = head(states, inputs)[1].clamp(-30, 30).exp(), head.classes(states)
+        shares = odds / group_mean(odds, inputs["text"], inputs["text_sizes"])
+        owned = functional.one_hot(head.owner).T  # [questions, width]
+        leanings = leanings - group_mean(leanings.T, head.owner, owned.sum(dim=1)).T
+        return shares[:, :, None] * leanings[:, None] * owned
 
-class PresencePlayers(Players):
+
+class PresencePlayers(PassagePlayers):
     """One encoder reads the whole text and the quotes. The whole-text head's word logits are the generator's scores.
 
     The predictor has a head of its own. With one head, whatever was quoted would be scored higher for it, and a word
     that stands in every text could come to carry the label.
+
+    Where most texts judge most aspects, presence says nothing about where each is. There the logits are the gate, and
+    each aspect may have a passage.
     """
 
     pace = recipe.PRESENCE_PACE
@@ -72,30 +87,41 @@ class PresencePlayers(Players):
 
         words = WordLayer(vectors=shape.vectors, width=recipe.COMPLEMENT_WIDTH, relation=shape.relation)
         adversary, probe = PresencePredictor(words, shape), PresencePredictor(lstm(recipe.COMPLEMENT_WIDTH), shape)
-        super().__init__(settings, shape, adversary=adversary, probe=probe)
+        super().__init__(settings, shape, (adversary.head.questions,), adversary=adversary, probe=probe)
         self.introspection.zero_()  # Each question has scores of its own, so there is no label to tell.
         self.predictor = PresencePredictor(encoder or lstm(settings.hidden or self.default_width(shape)), shape)
         self.whole = PresenceHead(self.predictor.encoder.width, shape)
+        self.shared_gate = nn.Parameter(torch.zeros(self.predictor.encoder.width, *self.columns))
+        if _usually_judged(shape.target):
+            self.kinds = "passage", "anywhere"
 
     @classmethod
     def default_width(cls, shape: Shape) -> int:
         return recipe.WIDTHS[shape.target.width > recipe.FEW_OUTPUTS]
 
+    def adopt(self, kind: Kind) -> None:
+        """Evidence from anywhere has no topic, and is ranked by the logits as they are."""
+        self.blend.copy_(torch.tensor(recipe.BLENDS[kind] if kind == "passage" else recipe.GATE_ALONE))
+
     def generate(self, inputs: Inputs) -> Generated:
         states = self.predictor.encoder(inputs)
-        outputs, logits = self.whole(states, inputs)
-        return Generated(outputs, logits, (states,))
+        if "passage" not in self.kinds:
+            return Generated(*self.whole(states, inputs), states=states)
+        outputs, logits = self.whole(states, inputs, self._context(states @ self.shared_gate, inputs))
+        topic = self._topic(inputs)
+        opinions = self.gate_spread(logits), self.topic_spread(topic.detach())
+        scores = self._blended(opinions, None, self.blend, inputs) if self.blend[0] else logits
+        return Generated(outputs, scores, opinions, topic, states)
 
     def predict(self, inputs: Inputs) -> Tensor:
         return self.predictor(inputs)
 
     def warm_up_losses(self, step: Minibatch) -> Losses:
-        return self.extra_losses(self.generate(step.inputs), step)
+        generated = self.generate(step.inputs)
+        return self._full_text_losses(generated, step) | self._topic_losses(generated, step, warm=True)
 
     def extra_losses(self, generated: Generated, step: Minibatch) -> Losses:
-        """The predictor's head reads the whole text too, since a step has few quotes for a rare label."""
-        also, _ = self.predictor.head(generated.opinions[0], step.inputs)
-        return {"full_text": step.loss(generated.outputs), "predictor_on_full_text": step.loss(also)}
+        return self._full_text_losses(generated, step) | self._topic_losses(generated, step, warm=False)
 
     def span_loss(self, inputs: Inputs, inside: Tensor, known: Tensor) -> Tensor:
         scores, texts = self.generate(inputs).scores, (inputs["text"], inputs["text_sizes"])
@@ -105,3 +131,14 @@ class PresencePlayers(Players):
 
     def policy_parameters(self) -> list[nn.Parameter]:
         return []
+
+    def _full_text_losses(self, generated: Generated, step: Minibatch) -> Losses:
+        """The predictor's head reads the whole text too, since a step has few quotes for a rare label."""
+        also, _ = self.predictor.head(generated.states, step.inputs)
+        return {"full_text": step.loss(generated.outputs), "predictor_on_full_text": step.loss(also)}
+
+
+def _usually_judged(target: Target) -> bool:
+    """Whether a text, more often than not, gives a question one of several classes."""
+    assert isinstance(target, Several)
+    return sum(sum(own[1:]) / sum(own) for own in target.counts if len(own) > 2) > len(target.counts) / 2

@@ -1,27 +1,27 @@
 """How the topic model learns: from the generator's own selection, and most from the mistakes the adversary invites."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
 from whyword import recipe
-from whyword.players.predictors import GatedPredictor
-from whyword.players.tensors import Inputs, gather, total
+from whyword.players.tensors import Inputs, group_mean
 
 
-def hardness(adversary: GatedPredictor, inputs: Inputs) -> Tensor:
-    """[words] the squared evidence that the adversary finds in each word's clause. The mean is 1."""
+def hardness(adversary: Any, inputs: Inputs) -> Tensor:
+    """The squared evidence that the adversary finds in each word's clause, for each question. Its mean is 1."""
     with torch.no_grad():
         training = adversary.training
         evidence = adversary.eval().evidence(inputs)
         adversary.train(training)
-        sizes = inputs["clause_sizes"]
-        by_clause = (total(evidence, inputs["clause"], len(sizes)) / sizes[:, None]).square().sum(dim=1)
-        by_word = gather(by_clause, inputs["clause"])
-        return by_word / (by_word.mean() + 1e-12)
+        by_clause = group_mean(evidence.flatten(1), inputs["clause"], inputs["clause_sizes"])
+        squared = by_clause.view_as(evidence).square().sum(dim=-1)
+        return squared / (squared.mean(dim=0) + 1e-12)
 
 
 def topic_loss(topic: Tensor, chosen: Tensor, hard: Tensor | None) -> Tensor:
-    """Weighted least squares of the selection [words].
+    """Weighted least squares of the selection [words], summed over the questions if there are several.
 
     What the adversary lives on sounds like evidence and was still left out: praise of some other aspect, say. Weighting
     those clauses makes the topic model tell the aspect from the tone. Their target stays 0, because a negative one
@@ -29,15 +29,15 @@ def topic_loss(topic: Tensor, chosen: Tensor, hard: Tensor | None) -> Tensor:
     """
     errors = (topic - chosen.float()).square()
     if hard is None:
-        return errors.mean()
+        return errors.mean(dim=0).sum()
     weights = torch.where(chosen, 1.0, recipe.EASY_NEGATIVE_WEIGHT + hard)
-    return (weights * errors).sum() / weights.sum()
+    return ((weights * errors).sum(dim=0) / weights.sum(dim=0)).sum()
 
 
 def position_loss(topic: Tensor, place: Tensor) -> Tensor:
-    """Position may help to choose a passage, but its part of the estimate [words] may not vary more than the words'.
+    """Position may help to choose a passage, but its part of the estimate may not vary more than the words'.
 
     Left alone it feeds on itself: openings are chosen, so it learns to choose openings, whatever they say.
     """
-    words = (topic - place).detach().std(correction=0)
-    return ((place.var(correction=0) + 1e-12).sqrt() - words).relu()
+    words = (topic - place).detach().std(dim=0, correction=0)
+    return ((place.var(dim=0, correction=0) + 1e-12).sqrt() - words).relu().sum()

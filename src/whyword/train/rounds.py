@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from whyword import recipe
-from whyword.arrays import Floats
+from whyword.arrays import Floats, Ints, Mask
 from whyword.model.decider import Decider
 from whyword.players.base import Kind, Players
 from whyword.scorers.architecture import architecture_of
@@ -68,8 +68,12 @@ class RoundJudge:
         players.introspection.fill_(0)  # Cherry-picked passages would pass.
         decider, proposal, _, _ = Tuner(rows, self.job.plan).ranked(decider, "passage")
         mask, decider = decider.select(proposal.scores, rows.batch), replace(decider, target=self.job.target)
-        parts = (decider.propose(rows.batch.packed(side)) for side in (mask, ~mask & rows.batch.real))
-        views = (view.full_outputs for view in (proposal, *parts))
+
+        def read(own: Ints, side: Mask) -> Floats:
+            return decider.propose(rows.batch.take(own).packed(side)).full_outputs
+
+        rest = (~mask.T & rows.batch.real).T
+        views = proposal.full_outputs, *(decider.read_each(rows.batch, side, read) for side in (mask, rest))
         return [
             criterion(criterion(self.job.target).calibrated(own, rows.coded)).fits(own, rows.coded) for own in views
         ]
