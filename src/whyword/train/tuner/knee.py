@@ -10,24 +10,46 @@ from whyword.batches.batch import Batch
 from whyword.train.tuner.criteria import criterion
 from whyword.train.tuner.sizing import SizeSearch
 
+_SHARES = [share for share in recipe.SHARES if share <= recipe.LARGEST_KNEE]
+Read = Callable[[Batch], Floats]  # gives the outputs for what is left of the cases
 
-def knee(sizes: SizeSearch, read: Callable[[Batch], Floats]) -> float:
-    """The share past which more quotes take evidence from the rest no faster than average words do.
 
-    `read` gives the outputs for what is left of the cases.
+def knee(sizes: SizeSearch, read: Read) -> float:
+    """For labels: the share past which more quotes take evidence from the rest no faster than average words do."""
+    quoted, left, whole = _curve(sizes, read, sizes.decider.target.nothing)
+    worth = -left - max(whole, 0) * quoted
+    return _SHARES[np.flatnonzero(worth > worth.max() - 1e-4)[-1]]
+
+
+def passage_share(sizes: SizeSearch, read: Read) -> float:
+    """For passages, whose rest may share their tone. Evidence is what a reader knows beyond the prior."""
+    quoted, left, whole = _curve(sizes, read, sizes.decider.target.prior)
+    return bend(quoted, left / whole) if whole > 0 else sizes.given_share
+
+
+def bend(quoted: Floats, left: Floats) -> float:
+    """A passage's size, from the shares of the words that were `quoted` and of the evidence that each `left`.
+
+    The evidence falls fast while the passage is taken out. If the other sentences carry its tone, it then goes on
+    falling at a steady rate. A word is worth quoting while it takes more than an average word, and clearly more than
+    that rate. Sizes that are about as good are averaged, since a few rows cannot tell them apart.
     """
+    shares = np.linspace(min(quoted), max(quoted), 100)
+    left, tail = np.interp(shares, quoted, left), shares >= shares[-1] / 2
+    if np.ptp(shares) < 1e-6:
+        return float(shares[0])
+    steady, overall = -np.polyfit(shares[tail], left[tail], 1)[0], (1 - left[-1]) / shares[-1]
+    rate = max(1, min(recipe.STEADY_MARGIN * steady, overall))
+    worth = -left - rate * shares
+    weights = np.exp((worth - worth.max()) / recipe.BEND_DOUBT)
+    share, tone = (np.average(own, weights=weights) for own in (shares, left.clip(0, 1)))
+    return float(min(share + recipe.TONE_ALLOWANCE * tone * min(rate - 1, 1), shares[-1]))
+
+
+def _curve(sizes: SizeSearch, read: Read, blank: Floats) -> tuple[Floats, Floats, float]:
+    """At each size, the share that is quoted and the evidence in the rest. Then the whole text's. `blank` has none."""
     batch, judged = sizes.cases.batch, criterion(sizes.decider.target)
-
-    def evidence(outputs: Floats) -> float:
-        return float(judged.fits(outputs, sizes.cases.coded).mean())
-
-    whole = evidence(read(batch)) - evidence(np.tile(judged.target.nothing, (len(batch), 1)))
-    best, most = recipe.SHARES[0], -np.inf
-    for share in (share for share in recipe.SHARES if share <= recipe.LARGEST_KNEE):
-        mask = sizes.mask(share)
-        left = evidence(read(batch.packed(~mask & batch.real)))
-        if (worth := -left - max(whole, 0) * mask.sum() / sizes.words) > most - 1e-4:
-            best, most = share, max(worth, most)
-        elif share > 2 * best:
-            break
-    return best
+    masks = [sizes.mask(share) for share in _SHARES]
+    outputs = np.tile(blank, (len(batch), 1)), read(batch), *(read(batch.packed(~mask & batch.real)) for mask in masks)
+    none, whole, *left = (float(judged.fits(own, sizes.cases.coded).mean()) for own in outputs)
+    return np.array([mask.sum() / sizes.words for mask in masks]), np.array(left) - none, whole - none
