@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from whyword import recipe
 from whyword.arrays import Floats
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.mixing import Mix
@@ -48,11 +49,30 @@ def _to_format_4(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
         if len(centre := ngrams.pop("mean_state")):
             parts["encoder.safetensors"] = safetensors.numpy.save({"centre": centre, "weights": by_state})
         parts["ngrams.safetensors"] = safetensors.numpy.save(ngrams)
+    weights = safetensors.numpy.load(parts["players.safetensors"]) if "players.safetensors" in parts else {}
+    if "whole.from_vectors" in weights:
+        parts["players.safetensors"] = safetensors.numpy.save(weights | _no_passages(weights))
     ranking = {"linear_share": mix.pop("voice"), "spread": mix.pop("spread"), "rivals": mix.pop("rivals")}
     new = {"any_digits": False, "exported": is_export(manifest), "columns": [], "mix": mix, "ranking": ranking}
     new["settings"] = manifest["settings"] | {"ignore": [], "boilerplate": "keep"}
     new["params"] = manifest["params"] | {"ignore": None, "boilerplate": "auto"}
     return manifest | new, parts
+
+
+def _no_passages(weights: dict[str, Floats]) -> dict[str, Floats]:
+    """In format 3 the players for several questions have no topic model, and a word's odds no context."""
+    (vectors, questions), width = weights["whole.from_vectors"].shape, weights["whole.from_states.weight"].shape[1]
+    shapes = {
+        "sentence_gate": (questions, vectors),
+        "shared_gate": (width, questions),
+        "topic": (2, questions, vectors),
+        "place": (2, questions, recipe.PLACES),
+        "gate_spread.moments": (2, questions),
+        "topic_spread.moments": (2, questions),
+        "poorest": (),
+        "blend": (3,),
+    }
+    return {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
 
 
 def _to_format_3(manifest: Manifest, parts: Parts) -> tuple[Manifest, Parts]:
