@@ -96,7 +96,7 @@ class Decider:
         if self.encoder is not None:
             linear, evidence = map(np.add, (linear, evidence), self.encoder.evidence(batch))
         outputs, unit = self.mix.whole.of(outputs, linear, target).astype(np.float32), self.selector.units(batch)
-        if isinstance(target, Several):
+        if isinstance(target, Several) and not self.ranking.passages:
             evidence, logits = target.by_question(evidence, np.add), target.by_question(outputs, np.logaddexp)
             scores = self.ranking.by_presence(scores, evidence, logits, unit, batch)
         elif scores is None or self.ranking.linear_share:

@@ -20,6 +20,7 @@ class Ranking:
     length_power: float = 1.0  # 1 ranks units by their mean evidence, which favours short ones, and 0 by its sum.
     opening: float = 0.0  # what is added to the scores of a text's first unit, which is often its title
     prose: float = 0.0  # what is taken off the scores of a unit that is code, or a fragment
+    passages: bool = False  # Each aspect has a passage, for which the networks' scores stand as they are.
 
     def by_contrast(self, network: Floats | None, sides: Floats, unit: Ints, batch: Batch) -> Floats:
         """[words]. A unit is strong when its words' evidence [words, sides] adds up for one side, whichever that is."""

@@ -19,7 +19,7 @@ from whyword.scorers.networks import Proposal
 from whyword.selection.ranking import Ranking
 from whyword.selection.units import unlike_prose
 from whyword.train.tuner.criteria import criterion, standard_error
-from whyword.train.tuner.knee import knee
+from whyword.train.tuner.knee import knee, passage_share
 from whyword.train.tuner.plans import Plan
 from whyword.train.tuner.readable import readable
 from whyword.train.tuner.sizing import Agreement, SizeSearch
@@ -126,7 +126,7 @@ class Tuner:
         """The first to try, and the changes. The linear scorers rank too, unless a topic or spans are meant to."""
         settings, target = decider.settings, decider.target
         if decider.ngrams is None or kind == "passage" or settings.selection != "exact" or settings.supervise:
-            return Ranking(), {}
+            return Ranking(passages=kind == "passage" and target.by_presence), {}
         if target.by_presence:
             share = 1.0 if decider.networks is None else recipe.PRESENCE_LINEAR_SHARE
             spreads = recipe.SPREADS if decider.selector.unit == "word" else ()
@@ -173,12 +173,10 @@ class Tuner:
         if plain or (not free and (kind == "passage" or room < 0 or sizes.given_share >= 1)):
             return trial
         shares: tuple[float, ...] = recipe.SHARES
-        if kind == "passage":  # It is as large as its evidence, and is widened only if it loses accuracy.
-            bend = knee(sizes, lambda left: _networks(decider).propose(left).full_outputs)
+        if kind == "passage":  # It is as large as its evidence. Widening would add the tone of other topics.
+            bend = passage_share(sizes, lambda left: _networks(decider).propose(left).full_outputs)
             trust = np.interp(unseen(rows).sum(), recipe.KNEE_ROWS, (0, 1))
-            shares = (float(trust * bend + (1 - trust) * sizes.given_share),)
-            worse = self._clearly_worse(sizes.size(shares[0]).outputs, trial.proposal.full_outputs, decider)
-            room = room if worse else -1.0
+            shares, room = (float(trust * bend + (1 - trust) * sizes.given_share),), -1.0
         elif decider.target.by_presence:  # One word is enough to find a label, but all its evidence is wanted.
             least = knee(sizes, (decider if decider.networks is None else _networks(decider)).outputs)
             shares = tuple(share for share in shares if share >= least)
