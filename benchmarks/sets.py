@@ -33,13 +33,13 @@ SEVERAL: dict[str, dict[str, Any]] = {  # with the unit and the size of their re
     "vihos": {"background": "clean", "unit": "word", "keep": 0.29},
 }
 NOT_ENGLISH = ("gnad", "waimai", "visd4sa", "vihos")
-_COMPOSED: dict[str, Callable[[Path, str], list[dict[str, Any]]]] = {
+COMPOSED: dict[str, Callable[[Path, str], list[dict[str, Any]]]] = {
     "entangled": entangled,
     "tinged": tinged,
     "three-aspects": three_aspects,
     **{f"three-aspects-{aspect}": partial(three_aspects, aspect=aspect) for aspect in ASPECTS},
 }
-_MADE_FROM = {name: ["restaurants-service", "cebab"] for name in _COMPOSED}
+_MADE_FROM = {name: ["restaurants-service", "cebab"] for name in COMPOSED}
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def read_set(data: Path, name: str) -> Parts:
         return Parts(
             *(_table(star_ratings(data, part), regression=True) for part in ("train_exclusive", "dev", "test"))
         )
-    if name in _COMPOSED:
-        return Parts(*(_table(_COMPOSED[name](data, part)) for part in ("train", "dev", "test")))
+    if name in COMPOSED:
+        return Parts(*(_table(COMPOSED[name](data, part)) for part in ("train", "dev", "test")))
     if name in ("beer", "beer-single"):
         return _beer(data, name)
     return Parts(*(read_table(folder / f"{part}.jsonl") for part in ("train", "dev", "test")))

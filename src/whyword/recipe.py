@@ -127,6 +127,7 @@ WORST_SQUARED_ERROR = 4.0  # that counts in the generator's reward for a number
 SPAN_DOUBT = 0.03  # Human spans are not taken as certain, or the scores would saturate and no reward could move them.
 MARKED_SHARE = 0.25  # of a step's rows, drawn again from those with human spans
 TOPIC_DECAY = 0.001  # keeps the topic model to what the evidence has in common
+ASPECT_RIVALRY = 1.0  # of another aspect's lead on a word, which the topic model takes off: more keeps aspects apart
 EASY_NEGATIVE_WEIGHT = 0.1  # in the topic model, of an unquoted clause in which the adversary finds nothing
 
 # The game
@@ -194,6 +195,7 @@ LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where i
 STEADY_MARGIN = (
     2.0  # times the rate at which the rest loses its tone, that a passage's words must beat: more is shorter
 )
+CLEAR_BEND = 0.15  # of the evidence, by which the rest must sag under a straight fall for that rate to count in full
 BEND_DOUBT = 0.015  # of the evidence, within which a passage's sizes are averaged: steadier against more exact
 TONE_ALLOWANCE = 0.1  # of the words, times the tone in the rest, which hides a passage's end: recall against precision
 PRICE = 0.7  # times the cubed share is the quality given for brevity: 1 point at a quarter, and 9 at a half
