@@ -34,12 +34,13 @@ def bend(quoted: Floats, left: Floats) -> float:
     falling at a steady rate. A word is worth quoting while it takes more than an average word, and clearly more than
     that rate. Sizes that are about as good are averaged, since a few rows cannot tell them apart.
     """
+    if min(quoted) == max(quoted):
+        return float(quoted[0])
     shares = np.linspace(min(quoted), max(quoted), 100)
     left, tail = np.interp(shares, quoted, left), shares >= shares[-1] / 2
-    if np.ptp(shares) < 1e-6:
-        return float(shares[0])
     steady, overall = -np.polyfit(shares[tail], left[tail], 1)[0], (1 - left[-1]) / shares[-1]
-    rate = max(1, min(recipe.STEADY_MARGIN * steady, overall))
+    bent = min((1 - left - overall * shares).max() / recipe.CLEAR_BEND, 1)  # Without a bend, it is all evidence.
+    rate = 1 + bent * max(min(recipe.STEADY_MARGIN * steady, overall) - 1, 0)
     worth = -left - rate * shares
     weights = np.exp((worth - worth.max()) / recipe.BEND_DOUBT)
     share, tone = (np.average(own, weights=weights) for own in (shares, left.clip(0, 1)))
