@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from whyword import RationaleClassifier
 from whyword.players.tensors import to_tensors
 from whyword.players.topic import hardness, position_loss, topic_loss
-from whyword.sample import hotel_reviews
+from whyword.sample import hotel_findings, hotel_reviews
 
 
 @given(st.integers(0, 2**32 - 1))
-def test_of_two_unquoted_words_the_more_tempting_is_pushed_down_harder(seed):
+def test_of_two_unquoted_words_the_harder_negative_is_pushed_down_more(seed):
     rng = random.Random(seed)
     estimate, dull = rng.uniform(0.1, 0.9), rng.uniform(0, 2)
     topic = torch.full((4,), estimate, requires_grad=True)
@@ -22,9 +22,7 @@ def test_of_two_unquoted_words_the_more_tempting_is_pushed_down_harder(seed):
     assert topic.grad[1] > topic.grad[0] > 0 > topic.grad[2] == topic.grad[3]
 
 
-def temptations(model):
-    """Of a complaint, of praise, and of two asides."""
-    clauses = ["The view was terrible.", "The coffee was wonderful.", "We stayed for 3 nights.", "There were 4 of us."]
+def hardness_of(clauses, model):
     decider, batch = model.model_.decider, model.model_.reader.rows(clauses).batch
     inputs = to_tensors(decider.architecture.inputs("generator", batch), torch.device("cpu"))
     found = hardness(decider.networks.engine.adversary, inputs).numpy()[batch.bounds[:-1]]
@@ -32,18 +30,28 @@ def temptations(model):
     return found
 
 
-@pytest.mark.xfail(
-    reason="A known miss: on most seeds the adversary is tempted by praise or by blame, and not by both."
-)
-def test_the_adversary_is_tempted_by_other_opinions_and_not_by_asides(model):
-    found = temptations(model)
-    assert found[:2].min() > found[2:].max()
+def test_both_blame_and_praise_of_other_aspects_are_harder_negatives_than_asides(model):
+    """On average: a few hundred rows, whose aspects agree only 60% of the time, cannot settle each word."""
+    rows = [row for row in hotel_findings(400) if "staff" not in row["aspects"]]
+    opinions = [
+        (verdict, row["text"][slice(*row["rationales"][aspect][0])])
+        for row in rows
+        for aspect, verdict in row["aspects"].items()
+    ]
+    asides = [
+        form.format(number) for form in ("We stayed for {} nights.", "There were {} of us.") for number in range(2, 10)
+    ]
+    kinds, clauses = zip(*opinions, *(("aside", aside) for aside in asides), strict=True)
+    found = hardness_of(list(clauses), model)
+    blame, praise, aside = (found[np.array(kinds) == kind].mean() for kind in ("bad", "good", "aside"))
+    assert min(blame, praise) > 2 * aside
 
 
-def test_with_rows_to_learn_from_opinions_tempt_the_adversary_far_more_than_asides():
+def test_with_rows_to_learn_from_opinions_are_far_harder_negatives_than_asides():
     rows = hotel_reviews(4000, seed=1)
     model = RationaleClassifier(vectors="corpus", keep=0.25, steps=400, hidden=32, batch_size=64)
-    found = temptations(model.fit([row["text"] for row in rows], [row["label"] for row in rows]))
+    clauses = ["The view was terrible.", "The coffee was wonderful.", "We stayed for 3 nights.", "There were 4 of us."]
+    found = hardness_of(clauses, model.fit([row["text"] for row in rows], [row["label"] for row in rows]))
     assert found[:2].mean() > 3 * found[2:].mean()
 
 

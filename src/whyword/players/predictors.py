@@ -48,6 +48,7 @@ class GatedPredictor(nn.Module):
         return self.head(gated_mean(states, self.gate(states)[:, 0], inputs))
 
     def evidence(self, inputs: Inputs) -> Tensor:
-        """[words, outputs]: what each word adds to the outputs, up to a factor for its text."""
-        states = self.encoder(inputs)
-        return torch.sigmoid(self.gate(states)) * self.head.leanings(states)
+        """[words, outputs]: what each word adds to the outputs, beyond the prior and up to a factor for its text."""
+        states, bias = self.encoder(inputs), self.head.linear.bias
+        leanings = self.head.leanings(states) + (bias - bias.mean() if self.head.centred else bias)
+        return torch.sigmoid(self.gate(states)) * leanings
