@@ -71,7 +71,10 @@ class PassagePlayers(Players):
         assert generated.topic is not None
         inputs, blend = step.inputs, self.blend.new_tensor(recipe.GATE_ALONE if warm else recipe.BLENDS["passage"])
         with torch.no_grad():
-            chosen = step.select(self._blended(generated.opinions, None, blend, inputs))
+            scores = self._blended(generated.opinions, None, blend, inputs)
+            if self.columns:  # Or the topic model of a faint aspect would settle on a clearer one that agrees with it.
+                scores = scores - recipe.ASPECT_RIVALRY * (scores.amax(dim=1, keepdim=True) - scores)
+            chosen = step.select(scores)
         hard = None if warm or self.adversary is None else hardness(self.adversary, inputs)
         decay = recipe.TOPIC_DECAY * self.topic.square().sum()
         loss = topic_loss(generated.topic, chosen, hard) + position_loss(generated.topic, self._places(inputs)[1])

@@ -106,7 +106,8 @@ class PresencePlayers(PassagePlayers):
     def generate(self, inputs: Inputs) -> Generated:
         states = self.predictor.encoder(inputs)
         if "passage" not in self.kinds:
-            return Generated(*self.whole(states, inputs), states=states)
+            outputs, logits = self.whole(states, inputs)
+            return Generated(outputs, logits, states=states)
         outputs, logits = self.whole(states, inputs, self._context(states @ self.shared_gate, inputs))
         topic = self._topic(inputs)
         opinions = self.gate_spread(logits), self.topic_spread(topic.detach())
@@ -124,10 +125,10 @@ class PresencePlayers(PassagePlayers):
         return self._full_text_losses(generated, step) | self._topic_losses(generated, step, warm=False)
 
     def span_loss(self, inputs: Inputs, inside: Tensor, known: Tensor) -> Tensor:
-        scores, texts = self.generate(inputs).scores, (inputs["text"], inputs["text_sizes"])
-        return span_loss(
-            scores - group_mean(scores, *texts) + group_mean(inside, *texts).logit(recipe.SPAN_DOUBT), inside, known
-        )
+        (_, scores, _, topic, _), texts = self.generate(inputs), (inputs["text"], inputs["text_sizes"])
+        scores = scores - group_mean(scores, *texts) + group_mean(inside, *texts).logit(recipe.SPAN_DOUBT)
+        loss = span_loss(scores, inside, known)
+        return loss if topic is None else loss + functional.mse_loss(topic[known], inside[known])
 
     def policy_parameters(self) -> list[nn.Parameter]:
         return []

@@ -78,7 +78,7 @@ class SharedPlayers(PassagePlayers):
 
     def span_loss(self, inputs: Inputs, inside: Tensor, known: Tensor) -> Tensor:
         """The spans rank words within a text. The threshold says how many to keep."""
-        _, scores, _, topic = self.generate(inputs)
+        _, scores, _, topic, _ = self.generate(inputs)
         assert topic is not None
         texts = inputs["text"], inputs["text_sizes"]
         scores = 2 * (scores - group_mean(scores, *texts)) + group_mean(inside, *texts).logit(recipe.SPAN_DOUBT)
