@@ -16,6 +16,7 @@ NEGATIVES_KEPT = 0.4
 RIVAL_AGREES = 0.68
 FOLLOWS_TONE = 0.72
 ROWS = {"train": 4000, "dev": 800, "test": 1000}
+MARKED = {"tinged": 0.07, "three-aspects": 0.14}  # how much of dev one decision's spans cover
 ASPECTS = ("food", "service", "ambiance")
 _TOPICS = {aspect: aspect for aspect in ASPECTS} | {"noise": "ambiance"}
 
@@ -63,11 +64,13 @@ def three_aspects(data: Path, part: str, aspect: str | None = None) -> list[Row]
     pools: dict[tuple[str | None, str | None], list[str]] = defaultdict(list)
     for review in _reviews(data, SPLITS[part]):
         verdicts = {(topic, review[f"{own}_aspect_majority"].lower()) for own, topic in _TOPICS.items()}
-        judged = [pair for pair in verdicts if pair[1] in OTHER] or [(None, STARS.get(review["review_majority"]))]
-        if len(judged) == 1 and (text := " ".join(review["description"].split())):
-            pools[judged[0]].append(text if text[-1] in ".!?" else f"{text}.")
+        judged = [pair for pair in verdicts if pair[1] in OTHER]
+        if len(judged) <= 1 and (text := " ".join(review["description"].split())):
+            pool = pools[judged[0] if judged else (None, STARS.get(review["review_majority"]))]
+            pool.append(text if text[-1] in ".!?" else f"{text}.")
 
-    chance, built = random.Random(0), []
+    chance = random.Random(0)
+    built: list[Row] = []
     for _ in range(ROWS[part]):
         tone, topics = chance.choice(list(OTHER)), chance.sample([*ASPECTS, *[None] * 6], 9)
         said = [(topic, _agreeing(tone, FOLLOWS_TONE, chance)) for topic in topics]

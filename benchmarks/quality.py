@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
+from benchmarks.cebab import ASPECTS, MARKED
 from benchmarks.runs import Result, mean, print_table, run_table, seeded, spread
 from benchmarks.sets import JOBS, KEEP, SEVERAL, reference_settings
 
@@ -37,6 +38,22 @@ def spans(options: Namespace, *, own_keep: bool = True) -> None:
     header = ["Set", "keep", "Share", "Balanced accuracy", "Word F1", "Worst flip_drop", *_COST]
     sets = [name for name in KEEP if name not in JOBS] if own_keep else ["restaurants-service", "aspects", "mixed"]
     print_table(header, map(row, options.sets or sets))
+
+
+def passages(options: Namespace) -> None:
+    """The stand-ins for beer: no settings against a given `keep`, and one model of all aspects against one for each.
+
+    With several aspects, word F1 counts the right decisions only.
+    """
+
+    def row(name: str, keep: float) -> list[object]:
+        free, given = (seeded(name, settings, options) for settings in ({}, {"keep": keep}))
+        figures = (spread(found, figure) for found in (free, given) for figure in ("share", "micro_f1", "f1"))
+        return [name, keep, *figures]
+
+    sets = MARKED | {f"three-aspects-{aspect}": MARKED["three-aspects"] for aspect in ASPECTS}
+    header = ["Set", "keep", "No settings: share", "Accuracy", "Word F1", "With keep: share", "Accuracy", "Word F1"]
+    print_table(header, (row(name, sets[name]) for name in options.sets or sets))
 
 
 def several(options: Namespace) -> None:
@@ -86,6 +103,7 @@ TABLES = {
     "jobs": jobs,
     "spans": spans,
     "auto-keep": lambda options: spans(options, own_keep=False),
+    "passages": passages,
     "several": several,
     "supervision": supervision,
     "encoder": encoder,
