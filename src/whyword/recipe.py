@@ -192,12 +192,13 @@ BRIEF_WORDS, BRIEF_PIECES = 120, 8  # the most that keep="auto" asks anyone to r
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
 KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.
 LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.
+LEAST_RATE = 1.25  # times an average word's evidence, that a passage's words must take from the rest: more is shorter
 STEADY_MARGIN = (
     2.0  # times the rate at which the rest loses its tone, that a passage's words must beat: more is shorter
 )
 CLEAR_BEND = 0.15  # of the evidence, by which the rest must sag under a straight fall for that rate to count in full
 BEND_DOUBT = 0.015  # of the evidence, within which a passage's sizes are averaged: steadier against more exact
-TONE_ALLOWANCE = 0.1  # of the words, times the tone in the rest, which hides a passage's end: recall against precision
+TONE_ALLOWANCE = 0.12  # of the words, times the tone in the rest, which hides a passage's end: recall against precision
 PRICE = 0.7  # times the cubed share is the quality given for brevity: 1 point at a quarter, and 9 at a half
 PAGE_WORDS, LENGTH_DISCOUNT = 100, 0.75  # Half a sentence is quicker to read than half a page, so its price is lower.
 SIZE_TOLERANCE = 0.05  # of a size, within which another counts as meeting it
