@@ -31,7 +31,7 @@ def bend(quoted: Floats, left: Floats) -> float:
     """A passage's size, from the shares of the words that were `quoted` and of the evidence that each `left`.
 
     The evidence falls fast while the passage is taken out. If the other sentences carry its tone, it then goes on
-    falling at a steady rate. A word is worth quoting while it takes more than an average word, and clearly more than
+    falling at a steady rate. A word is worth quoting while it takes clearly more than an average word, and than
     that rate. Sizes that are about as good are averaged, since a few rows cannot tell them apart.
     """
     if min(quoted) == max(quoted):
@@ -40,11 +40,11 @@ def bend(quoted: Floats, left: Floats) -> float:
     left, tail = np.interp(shares, quoted, left), shares >= shares[-1] / 2
     steady, overall = -np.polyfit(shares[tail], left[tail], 1)[0], (1 - left[-1]) / shares[-1]
     bent = min((1 - left - overall * shares).max() / recipe.CLEAR_BEND, 1)  # Without a bend, it is all evidence.
-    rate = 1 + bent * max(min(recipe.STEADY_MARGIN * steady, overall) - 1, 0)
-    worth = -left - rate * shares
+    toned = max(min(recipe.STEADY_MARGIN * steady, overall) - recipe.LEAST_RATE, 0)
+    worth = -left - np.interp(bent, (0, 1), (1, recipe.LEAST_RATE + toned)) * shares
     weights = np.exp((worth - worth.max()) / recipe.BEND_DOUBT)
     share, tone = (np.average(own, weights=weights) for own in (shares, left.clip(0, 1)))
-    return float(min(share + recipe.TONE_ALLOWANCE * tone * min(rate - 1, 1), shares[-1]))
+    return float(min(share + recipe.TONE_ALLOWANCE * tone * min(toned, 1), shares[-1]))
 
 
 def _curve(sizes: SizeSearch, read: Read, blank: Floats) -> tuple[Floats, Floats, float]:
