@@ -142,3 +142,12 @@ def test_a_threshold_of_our_own_choosing_lets_in_a_second_passage_and_no_filler(
     scores = np.where(rows.batch.position // 4 == 1, 3.0, -3.0)
     threshold = Search(Selector(1 / 3, unit="sentence"), scores, rows.batch).threshold_amid(80, 12)
     assert -2 < threshold < 2
+
+
+@given(st.floats(-0.9, 0.9))
+def test_the_weight_of_the_classes_skew_is_found(skew):
+    rows, scorer = job(["plain"] * 1000, [0] * 1000)
+    target = Classes([0, 1], [800, 200], balanced=False)
+    rare = round(1000 / (1 + 4 ** (1 + skew)))
+    rows = replace(rows, coded=(np.arange(1000) < rare).astype(int))
+    assert fit_weights(None, scorer.outputs(rows.batch), rows, target).skew == pytest.approx(skew, abs=0.03)

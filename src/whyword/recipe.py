@@ -140,7 +140,7 @@ TRAINING_KEEP = (250, 0.1), (1000, 0.2)  # by rows, under keep="auto". With few,
 CLAUSES_FOR_A_CHOICE = 3  # that the usual text needs before passages or whole clauses are tried
 CUT_COSTS = {"passage": 0.7, "anywhere": 0.3}  # whole clauses against exact words
 PIECE_COSTS = {"passage": (0.33, 5.0), "anywhere": (0.03, 1.5)}  # for each word of the mean rationale, and at most
-PASSAGE_DOUBT = {False: 1.0, True: -0.5}  # standard errors by which passages may fall short: with a `keep`, and without
+PASSAGE_LUCK = 5.0  # standard errors that a passage must have to spare, times the share of a text that a clause is
 TIE = 0.4  # Checkpoints' losses within TIE / sqrt(held-out rows) differ by chance.
 
 # The schedule

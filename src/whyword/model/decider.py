@@ -18,7 +18,6 @@ from whyword.scorers.linear import LinearScorer
 from whyword.scorers.networks import Networks, Proposal
 from whyword.selection.ranking import Ranking
 from whyword.selection.selector import Search, Selector, random_scores
-from whyword.selection.units import unlike_prose
 from whyword.settings import Settings
 
 CELLS = 4_000_000  # words x outputs that are worked on at once
@@ -101,9 +100,7 @@ class Decider:
             scores = self.ranking.by_presence(scores, evidence, logits, unit, batch)
         elif scores is None or self.ranking.linear_share:
             scores = self.ranking.by_contrast(scores, self._sides(evidence, outputs, batch), unit, batch)
-        if self.ranking.prose:
-            scores = (scores.T - self.ranking.prose * unlike_prose(batch, unit)).T
-        return Proposal(scores.astype(np.float32), outputs)
+        return Proposal(self.ranking.readable(scores, unit, batch).astype(np.float32), outputs)
 
     def _sides(self, evidence: Floats, outputs: Floats, batch: Batch) -> Floats:
         """[words, 2 or more]. Introspection narrows the question to the two likeliest classes, and favours neither."""

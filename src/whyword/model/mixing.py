@@ -14,7 +14,7 @@ class Weights:
 
     def of(self, network: Floats | None, linear: Floats | None, target: Target) -> Floats:
         """[rows, outputs] from the outputs of those that the model has."""
-        outputs = target.prior + self.skew * target.skew
+        outputs = target.prior + self.skew * target.skew.astype(float)  # In single precision, no slope could be taken.
         outputs = outputs if network is None else outputs + self.network * (network - target.prior)
         return outputs if linear is None else outputs + self.linear * linear
 

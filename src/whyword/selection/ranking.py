@@ -7,6 +7,7 @@ import numpy as np
 from whyword import recipe
 from whyword.arrays import Floats, Ints, bounds_of, expit
 from whyword.batches.batch import Batch
+from whyword.selection.units import unlike_prose
 from whyword.text.words import CLAUSE
 
 
@@ -18,7 +19,7 @@ class Ranking:
     spread: int = 0  # With several labels: over how many neighbours in its clause a word's evidence spreads.
     rivals: float = 0.0  # And how much the evidence for the text's other likely labels counts beside a label's own.
     length_power: float = 1.0  # 1 ranks units by their mean evidence, which favours short ones, and 0 by its sum.
-    opening: float = 0.0  # what is added to the scores of a text's first unit, which is often its title
+    opening: float = 0.0  # what is added to the scores of a text's first unit
     prose: float = 0.0  # what is taken off the scores of a unit that is code, or a fragment
     passages: bool = False  # Each aspect has a passage, for which the networks' scores stand as they are.
 
@@ -31,9 +32,7 @@ class Ranking:
         usual = np.add.reduceat(strength[unit], batch.bounds[:-1]) / batch.sizes
         if network is not None:
             network = np.log(np.add.reduceat(np.exp(np.minimum(np.maximum(network, -20), 20)), starts) / sizes)
-        scores = self._joined(network, strength / (usual[batch.text[starts]] + 1e-12))
-        scores[unit[batch.bounds[:-1]]] += self.opening
-        return scores[unit]
+        return self._joined(network, strength / (usual[batch.text[starts]] + 1e-12))[unit]
 
     def by_presence(self, network: Floats | None, evidence: Floats, logits: Floats, unit: Ints, batch: Batch) -> Floats:
         """[words, questions] from each word's logit and its linear evidence, and the rows' `logits`.
@@ -66,6 +65,13 @@ class Ranking:
         far, (above, below) = recipe.FAR_FROM_FOUND, recipe.SURENESS_SLOPES
         level = above * (np.maximum(logits, far) - np.log(lengths)) + below * np.minimum(logits - far, 0)
         return (scores + level[text].astype(np.float32))[unit]
+
+    def readable(self, scores: Floats, unit: Ints, batch: Batch) -> Floats:
+        """With less for code, and more for an opening that is prose: a title, say, but not a greeting."""
+        if not (self.prose or self.opening):
+            return scores
+        odd, first = unlike_prose(batch, unit), unit == unit[batch.bounds[:-1]][batch.text]
+        return (scores.T - self.prose * odd + self.opening * first * (1 - odd)).T
 
     def _joined(self, network: Floats | None, relative_evidence: Floats) -> Floats:
         linear = recipe.EVIDENCE_SCALE * np.log(recipe.EVIDENCE_FLOOR + relative_evidence)

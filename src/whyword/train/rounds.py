@@ -59,8 +59,17 @@ class RoundJudge:
         shortfall = (whole - passage) * (2 if free else 1) - ahead
         doubtful = -ahead if early else shortfall
         running = doubtful.mean() <= 2 * standard_error(doubtful)
-        holds = early or shortfall.mean() <= recipe.PASSAGE_DOUBT[free] * standard_error(shortfall)
+        holds = early or shortfall.mean() <= self._doubt * standard_error(shortfall)
         return bool(running and holds), bool(running)
+
+    @property
+    def _doubt(self) -> float:
+        """By how many standard errors passages may fall short. Where one clause is much of a text, luck often makes it
+        look like a passage, so it needs room to spare.
+        """
+        if not self.job.plan.sizes_itself:
+            return 1.0
+        return -recipe.PASSAGE_LUCK * self.job.plan.clause_words / float(self.job.training.batch.sizes.mean())
 
     def _views(self, players: Players) -> list[Floats]:
         """[rows] how well the full-text classifier reads each row, its best passage, and the rest."""

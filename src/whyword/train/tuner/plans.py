@@ -29,8 +29,8 @@ class Plan:
         keep = settings.keep
         if isinstance(keep, str):
             rows, shares = zip(*recipe.TRAINING_KEEP, strict=True)
-            rows = rows if settings.selection == "exact" else (0, 0)
-            keep = marked_share or round(float(np.interp(len(batch), rows, shares)), 3)
+            usual = np.interp(len(batch), rows, shares) if settings.selection == "exact" else shares[-1]
+            keep = marked_share or round(float(usual), 3)
         clauses, sentences = (batch.count(unit_ends(batch, unit)) for unit in ("clause", "sentence"))
         entities = batch.distances.shape[1] > 0  # A relation's evidence lies by its entities, in any clause.
         has_choice = bool(np.median(clauses) >= recipe.CLAUSES_FOR_A_CHOICE) and not entities

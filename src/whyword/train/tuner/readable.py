@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from whyword import recipe
+from whyword.arrays import Floats
 from whyword.batches.batch import Batch
 from whyword.game.supervision import Supervision
+from whyword.model.decider import Decider
 from whyword.players.base import Kind
 from whyword.selection.selector import Selector
 from whyword.selection.units import unit_ends, unlike_prose
@@ -26,6 +28,14 @@ def readable(selector: Selector, kind: Kind, plan: Plan, batch: Batch) -> Select
         return selector
     unit = "sentence" if kind == "anywhere" and quotes_sentences(plan, batch) else selector.unit
     return replace(selector, unit=unit, brief_words=recipe.BRIEF_WORDS, brief_pieces=recipe.BRIEF_PIECES)
+
+
+def code_share(decider: Decider, batch: Batch, scores: Floats, outputs: Floats) -> float:
+    """How much of its quotes is not the writer's own sentences. Single words are not judged."""
+    if decider.selector.unit == "word":
+        return 0.0
+    mask = decider.shown(batch, decider.select(scores, batch), outputs)
+    return float((unlike_prose(batch, decider.selector.units(batch)) @ mask).sum() / max(mask.sum(), 1))
 
 
 def with_excerpts(rows: Supervision, seed: int) -> Supervision:

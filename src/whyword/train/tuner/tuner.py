@@ -17,11 +17,11 @@ from whyword.model.targets import Target
 from whyword.players.base import Kind
 from whyword.scorers.networks import Proposal
 from whyword.selection.ranking import Ranking
-from whyword.selection.units import unlike_prose
 from whyword.train.tuner.criteria import criterion, standard_error
 from whyword.train.tuner.knee import knee, passage_share
 from whyword.train.tuner.plans import Plan
-from whyword.train.tuner.readable import readable
+from whyword.train.tuner.rankings import rankings
+from whyword.train.tuner.readable import code_share, readable
 from whyword.train.tuner.sizing import Agreement, SizeSearch
 from whyword.train.tuner.weighing import fit_weights, unseen
 
@@ -61,7 +61,7 @@ class Tuner:
         return best.decider
 
     def ranked(self, decider: Decider, kind: Kind, *, search: bool = True) -> Trial:
-        """At the size of training. With `search`, each part of the ranking changes for as long as that helps."""
+        """At the size of training. With `search`, each change to the ranking is kept if it helps."""
         batch = self.rows.batch
         generated = None if decider.networks is None else decider.networks.generate(batch)
         outputs = generated and generated.full_outputs, decider.linear_outputs(batch)
@@ -70,10 +70,7 @@ class Tuner:
         calibrated = self._calibrated(decider, whole)
         # A stand-in is wrong wherever it departs from the whole text's decision, however close the call was.
         truth = criterion(calibrated).truth(whole * (recipe.TEACHER_DECISIVENESS if self.taught else 1))
-        first, changes = self._rankings(decider, kind)
-        if decider.selector.unit == "sentence" and self.plan.sizes_itself:
-            first = replace(first, length_power=recipe.SENTENCE_POWER)
-            changes |= {} if decider.target.by_presence else {"opening": (recipe.OPENING,)}
+        first, changes = rankings(decider, kind, self.plan, batch)
 
         def tried(ranking: Ranking) -> Trial:
             own = replace(decider, mix=Mix(weights), ranking=ranking)
@@ -87,7 +84,11 @@ class Tuner:
             for value in values:
                 other = tried(replace(best.decider.ranking, **{name: value}))
                 best = other if self._better(other, best) else best
-        if not search or not best.decider.ranking.linear_share or self._code_share(best) < recipe.NOTICED_CODE:
+        if (
+            not search
+            or not best.decider.ranking.linear_share
+            or code_share(best.decider, batch, best.proposal.scores, best.outputs) < recipe.NOTICED_CODE
+        ):
             return best
         plainer = tried(replace(best.decider.ranking, prose=recipe.PROSE_WEIGHT))
         return best if self._clearly_worse(plainer.outputs, best.outputs, best.decider, recipe.WORTH_CODE) else plainer
@@ -97,14 +98,6 @@ class Tuner:
         judged, labels = criterion(decider.target), decider.target.columns(self.rows.coded)
         lost = (judged.expected(others, labels) - judged.expected(outputs, labels))[self._labelled(decider)]
         return bool(lost.mean() > margin + 2 * standard_error(lost))
-
-    def _code_share(self, trial: Trial) -> float:
-        """How much of its quotes is not the writer's own sentences. Single words are not judged."""
-        decider, batch = trial.decider, self.rows.batch
-        if decider.selector.unit == "word":
-            return 0.0
-        mask = decider.shown(batch, decider.select(trial.proposal.scores, batch), trial.outputs)
-        return float((unlike_prose(batch, decider.selector.units(batch)) @ mask).sum() / max(mask.sum(), 1))
 
     def flip_drop(self, decider: Decider) -> float:
         """The quality that the held-out rows lose when the generator is told the runner-up label."""
@@ -121,21 +114,6 @@ class Tuner:
     def _calibrated(self, decider: Decider, outputs: Floats) -> Target:
         known = self._labelled(decider)
         return criterion(decider.target).calibrated(outputs[known], self.rows.coded[known])
-
-    def _rankings(self, decider: Decider, kind: Kind) -> tuple[Ranking, dict[str, Any]]:
-        """The first to try, and the changes. The linear scorers rank too, unless a topic or spans are meant to."""
-        settings, target = decider.settings, decider.target
-        if decider.ngrams is None or kind == "passage" or settings.selection != "exact" or settings.supervise:
-            return Ranking(passages=kind == "passage" and target.by_presence), {}
-        if target.by_presence:
-            share = 1.0 if decider.networks is None else recipe.PRESENCE_LINEAR_SHARE
-            spreads = recipe.SPREADS if decider.selector.unit == "word" else ()
-            return Ranking(share), {"rivals": (1.0,) * (self.rows.coded.shape[1] > 1), "spread": spreads}
-        if decider.networks is None:
-            return Ranking(1.0), {}
-        # They add up single words, and so cannot see whether two texts match. For pairs they must earn any share.
-        first, *others = (0.0,) * (self.rows.batch.parts > 1) + recipe.LINEAR_SHARES
-        return Ranking(first), {"linear_share": others}
 
     def _better(self, new: Trial, old: Trial) -> bool:
         """Networks that have learned the job quote more as people do, so they give way only for a clear gain."""
