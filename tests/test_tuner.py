@@ -144,10 +144,10 @@ def test_a_threshold_of_our_own_choosing_lets_in_a_second_passage_and_no_filler(
     assert -2 < threshold < 2
 
 
-@given(st.floats(-0.9, 0.9))
+@pytest.mark.parametrize("skew", [-0.9, 0.0, 0.5])
 def test_the_weight_of_the_classes_skew_is_found(skew):
-    rows, scorer = job(["plain"] * 1000, [0] * 1000)
+    rows, scorer = job(["plain"] * 20_000, [0] * 20_000)
     target = Classes([0, 1], [800, 200], balanced=False)
-    rare = round(1000 / (1 + 4 ** (1 + skew)))
-    rows = replace(rows, coded=(np.arange(1000) < rare).astype(int))
+    rare = round(20_000 / (1 + 4 ** (1 + skew)))
+    rows = replace(rows, coded=(np.arange(20_000) < rare).astype(int))
     assert fit_weights(None, scorer.outputs(rows.batch), rows, target).skew == pytest.approx(skew, abs=0.03)

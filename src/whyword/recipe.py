@@ -159,8 +159,8 @@ PROBE_WORDS, PROBE_ROWS, PROBE_STEPS = 300_000, 1000, 200  # a truer `complement
 
 LINEAR_SCALE = 8.0  # about what turns a regression's estimates into logits
 USUAL_NETWORK_WEIGHT, USUAL_SKEW = 0.5, -0.4  # Neither kind of scorer fully makes up for rare classes.
-LINEAR_PULL, NETWORK_PULL = 0.1, 15.0  # in rows, towards the usual weights: steadier, but slower to follow the rows
-TEMPERATURE_PULL = 15.0  # the same towards 1, where the weights have left it
+PULL = 15.0  # in rows, towards the usual weights and a temperature of 1: steadier, but slower to follow the rows
+SCALE_PULL = 0.1  # the same for the scale of the linear scorers alone, which differs widely from job to job
 WEIGHT_BOUNDS = (0.0, 4.0), (0.0, 10.0), (-1.0, 1.0)
 TEMPERATURES = 0.25, 10.0  # the range in which one is sought
 UNEVEN = 1.5  # how many times as common as another a class must be, before the rarer is favoured

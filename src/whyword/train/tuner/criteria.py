@@ -54,7 +54,7 @@ class ClassCriterion(Criterion):
 
     def calibrated(self, outputs: Floats, coded: Array) -> Classes:
         def loss(temperature: float) -> float:
-            pull = recipe.TEMPERATURE_PULL / len(coded) * np.log(temperature) ** 2
+            pull = recipe.PULL / len(coded) * np.log(temperature) ** 2
             return ClassCriterion(replace(self.target, temperature=temperature)).loss(outputs, coded) + pull
 
         target = replace(self.target, temperature=float(minimize_scalar(loss, bounds=recipe.TEMPERATURES).x))

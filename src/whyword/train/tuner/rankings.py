@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from whyword import recipe
 from whyword.batches.batch import Batch
+from whyword.game.supervision import HELD_OUT
 from whyword.model.decider import Decider
 from whyword.model.targets import Several
 from whyword.players.base import Kind
@@ -19,8 +22,12 @@ def rankings(decider: Decider, kind: Kind, plan: Plan, batch: Batch) -> tuple[Ra
     if isinstance(target, Several):
         first = Ranking(1.0 if decider.networks is None else recipe.PRESENCE_LINEAR_SHARE)
         return first, {"rivals": (1.0,) * (len(target.questions) > 1), "spread": recipe.SPREADS * (unit == "word")}
+    judged = (
+        0 if decider.networks is None else np.mean(batch.folds == HELD_OUT)
+    )  # Networks count as far as rows can tell.
+    shares = [share for share in recipe.LINEAR_SHARES if share >= 1 - judged]
     # The linear scorers add up single words, and cannot see whether two texts match. For pairs they must earn a share.
-    share, *others = (1.0,) if decider.networks is None else (0.0,) * (batch.parts > 1) + recipe.LINEAR_SHARES
+    share, *others = [0.0] * (batch.parts > 1 and decider.networks is not None) + shares
     if unit == "sentence" and plan.sizes_itself:
         return Ranking(share, length_power=recipe.SENTENCE_POWER), {"linear_share": others, "opening": [recipe.OPENING]}
     return Ranking(share), {"linear_share": others}

@@ -21,13 +21,13 @@ def fit_weights(network: Floats | None, linear: Floats | None, rows: Supervision
     if linear is None:
         return Weights()
     usual = np.array([0.0, 1.0, recipe.USUAL_SKEW])
-    alone = _fitted(None, linear, rows.coded, target, usual, recipe.LINEAR_PULL)
+    alone = _fitted(None, linear, rows.coded, target, usual, np.array([0, recipe.SCALE_PULL, recipe.PULL]))
     if network is None:
         return alone
     held = unseen(rows)
     share = recipe.USUAL_NETWORK_WEIGHT * held.mean()
     usual = np.array([share, (1 - share) * alone.linear, alone.skew]) / _scales(target)
-    return _fitted(network[held], linear[held], rows.coded[held], target, usual, recipe.NETWORK_PULL)
+    return _fitted(network[held], linear[held], rows.coded[held], target, usual, recipe.PULL)
 
 
 def unseen(rows: Supervision) -> Mask:
@@ -36,7 +36,7 @@ def unseen(rows: Supervision) -> Mask:
 
 
 def _fitted(
-    network: Floats | None, linear: Floats, coded: Array, target: Target, usual: Floats, pull: float
+    network: Floats | None, linear: Floats, coded: Array, target: Target, usual: Floats, pull: Floats | float
 ) -> Weights:
     network, linear, judged = (
         None if network is None else network.astype(float),
@@ -48,8 +48,8 @@ def _fitted(
         return Weights(*(scaled * _scales(target)).tolist())
 
     def loss(scaled: Floats) -> float:
-        moved = np.square(scaled - usual).sum()
-        return judged.loss(weights(scaled).of(network, linear, target), coded) + pull / len(coded) * moved
+        moved = (pull * np.square(scaled - usual)).sum() / len(coded)
+        return judged.loss(weights(scaled).of(network, linear, target), coded) + moved
 
     return weights(minimize(loss, usual, method="L-BFGS-B", bounds=recipe.WEIGHT_BOUNDS, options={"ftol": 1e-5}).x)
 
