@@ -31,7 +31,6 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {  # other settings
     "Without the topic model": ({}, {"whyword.recipe.BLENDS": _NO_TOPIC}),
     "Without the n-grams": ({}, {"whyword.train.scorers.Scorers._learn_linear": lambda self: {"networks": True}}),
     "Without the networks": ({"encoder": "ngrams"}, {}),
-    "With the frozen encoder too": ({"encoder": "frozen", "adversary": True}, {}),
 }
 
 

@@ -150,7 +150,7 @@ def main() -> None:
             cells[export] += f" ({columns[export][door] / columns[export - 1][door]:.2f}×)"
         return [door, *cells]
 
-    header = ["Door", "TF-IDF of words", "With characters", "One label", "Exported", "Ten labels", "Exported"]
+    header = ["Call", "TF-IDF of words", "With characters", "One label", "Exported", "Ten labels", "Exported"]
     print_table(header, map(row, sorted(columns[2], key=lambda door: door.startswith("One text"))))
 
 

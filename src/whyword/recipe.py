@@ -190,6 +190,7 @@ OPENING = 1.0  # what a first sentence may get for being one, if that lowers the
 EXCERPT_SHARE = 0.35  # of a text's sentences, from which the linear scorers also learn its label
 BRIEF_WORDS, BRIEF_PIECES = 120, 8  # the most that keep="auto" asks anyone to read
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
+TRUSTED_ROWS = 400  # With fewer to tune on, quotes are longer, and are weighed more like whole texts.
 KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.
 LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.
 LEAST_RATE = 1.25  # times an average word's evidence, that a passage's words must take from the rest: more is shorter

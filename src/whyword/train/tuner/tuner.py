@@ -1,6 +1,6 @@
 """Settle what the scorers leave open, on rows that they have not seen. Human spans play no part."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from whyword.batches.batch import Batch
 from whyword.game.cases import true_cases
 from whyword.game.supervision import Supervision
 from whyword.model.decider import Decider
-from whyword.model.mixing import Mix
+from whyword.model.mixing import Mix, Weights
 from whyword.model.targets import Target
 from whyword.players.base import Kind
 from whyword.scorers.networks import Proposal
@@ -107,6 +107,11 @@ class Tuner:
         told, misled = (target.quality(view.outputs, rows.coded) for view in views)
         return round(told - misled, 12)  # 9 rows of 300 are 0.03
 
+    @property
+    def _trust(self) -> float:
+        """Few rows show only roughly how quotes differ from whole texts, so their quotes stay nearer to those."""
+        return min(1.0, len(self.rows.batch) / recipe.TRUSTED_ROWS)
+
     def _labelled(self, decider: Decider) -> Mask:
         """The rows whose labels can judge this decider. The others still show it how much it quotes, and how surely."""
         return unseen(self.rows) | (decider.networks is None)
@@ -136,7 +141,8 @@ class Tuner:
             network = _networks(decider).read(batch, mask).clip(-50)
         if decider.ngrams is not None:
             linear = decider.read_each(batch, mask, lambda rows, own: _linear(decider, batch.take(rows), own))
-        weights = fit_weights(network, linear, self.rows, target)
+        own, whole = astuple(fit_weights(network, linear, self.rows, target)), np.array(astuple(decider.mix.whole))
+        weights = Weights(*(whole + self._trust * (own - whole)).tolist())
         outputs = weights.of(network, linear, target)
         target = self._calibrated(decider, outputs)
         return trial._replace(
@@ -158,7 +164,7 @@ class Tuner:
         elif decider.target.by_presence:  # One word is enough to find a label, but all its evidence is wanted.
             least = knee(sizes, (decider if decider.networks is None else _networks(decider)).outputs)
             shares = tuple(share for share in shares if share >= least)
-        price = recipe.PRICE * (recipe.TEACHER_BREVITY if self.taught else 1)
+        price = self._trust * recipe.PRICE * (recipe.TEACHER_BREVITY if self.taught else 1)
 
         def chosen(target: Target, room: float) -> Trial:
             option = (
