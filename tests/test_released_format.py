@@ -13,8 +13,9 @@ from whyword import load
 from whyword.saving.store import VERSION
 
 RELEASED = Path(__file__).parent / "released"
-FOLDERS = [f"format-{version}/{kind}" for version in (1, 2, 3) for kind in ("default", "paper")]
+FOLDERS = [f"format-{version}/{kind}" for version in (1, 2, 3, 4) for kind in ("default", "paper")]
 FOLDERS += [f"format-3/{kind}" for kind in ("aspects", "background", "frozen", "exported")]
+FOLDERS += [f"format-4/{kind}" for kind in ("aspects", "background", "frozen", "exported", "ngrams")]
 
 
 def roughly(record):
