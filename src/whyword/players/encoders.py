@@ -65,15 +65,12 @@ class SentenceLSTM(Encoder):
         return states[:-1]
 
     def _read(self, words: Tensor, grid: Tensor) -> Tensor:
-        return lstm_states(self.lstm, gather(words, grid.flatten()).view(grid.shape[0], grid.shape[1], -1))
-
-
-def lstm_states(lstm: nn.LSTM, words: Tensor, start: tuple[Tensor, Tensor] | None = None) -> Tensor:
-    """Training uses bfloat16 on a CPU that has it. Answers are in full precision."""
-    if not (lstm.training and words.is_cpu and has_bfloat16(words.device)):
-        return lstm(words, start)[0]
-    with torch.autocast("cpu", torch.bfloat16):
-        return lstm(words, start)[0].float()
+        """Training uses bfloat16 on a CPU that has it. Answers are in full precision."""
+        cells = gather(words, grid.flatten()).view(grid.shape[0], grid.shape[1], -1)
+        if not (self.training and cells.is_cpu and has_bfloat16(cells.device)):
+            return self.lstm(cells)[0]
+        with torch.autocast("cpu", torch.bfloat16):
+            return self.lstm(cells)[0].float()
 
 
 class WordLayer(Encoder):
