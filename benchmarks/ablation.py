@@ -16,7 +16,7 @@ from benchmarks.scoring import score
 from benchmarks.sets import read_set
 from whyword import RationaleClassifier, recipe
 
-ROWS, TEST_ROWS = 3000, 1000
+ROWS = 3000
 JOBS: dict[str, dict[str, Any]] = {
     "ag_news": {"keep": 0.25},
     "aspects": {"keep": 0.1},
@@ -60,7 +60,6 @@ def _perform(run: Result, data: Path) -> Result:
     started = time.process_time()
     model.fit([texts[row] for row in rows], [labels[row] for row in rows])
     cost, test = time.process_time() - started, parts.test
-    test.records[:] = [test.records[row] for row in np.random.default_rng(0).permutation(len(test))[:TEST_ROWS]]
     return score(test, model.explain(test.texts)) | {"cpu_seconds": cost, "kind": model.held_out_["kind"]}
 
 

@@ -110,7 +110,8 @@ class WrongAspect(Saboteur):
     def quote(self, batch: Batch, told: Ints, scores: Floats) -> Floats:
         sentence = np.cumsum(np.append(0, batch.breaks[:-1] >= SENTENCE))
         taken = np.bincount(sentence, self.healthy.selector.select(scores, batch)) > 0
-        return np.where(taken[sentence], -10, scores)
+        untold = (scores + self.healthy.propose(batch, flip=True).scores) / 2  # or it would pick what fits the label
+        return np.where(taken[sentence], -10, untold)
 
 
 class SilentPartisan(Saboteur):

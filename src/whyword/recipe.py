@@ -190,7 +190,7 @@ OPENING = 1.0  # what a first sentence may get for being one, if that lowers the
 EXCERPT_SHARE = 0.35  # of a text's sentences, from which the linear scorers also learn its label
 BRIEF_WORDS, BRIEF_PIECES = 120, 8  # the most that keep="auto" asks anyone to read
 SHARES = 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.18, 0.21, 0.25, 0.3, 0.35, 0.42, 0.5, 0.6, 0.7  # for keep="auto"
-TRUSTED_ROWS = 400  # With fewer to tune on, quotes are longer, and are weighed more like whole texts.
+TRUSTED_ROWS = 200  # With fewer to tune on, quotes are longer, and are weighed more like whole texts.
 KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.
 LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.
 LEAST_RATE = 1.25  # times an average word's evidence, that a passage's words must take from the rest: more is shorter
@@ -202,6 +202,7 @@ BEND_DOUBT = 0.015  # of the evidence, within which a passage's sizes are averag
 TONE_ALLOWANCE = 0.12  # of the words, times the tone in the rest, which hides a passage's end: recall against precision
 PRICE = 0.7  # times the cubed share is the quality given for brevity: 1 point at a quarter, and 9 at a half
 PAGE_WORDS, LENGTH_DISCOUNT = 100, 0.75  # Half a sentence is quicker to read than half a page, so its price is lower.
+WEAK_EVIDENCE = 0.05  # the quantile of the texts' best scores that a second quote should be able to match
 SIZE_TOLERANCE = 0.05  # of a size, within which another counts as meeting it
 WIDE_SHARES = 0.25, 0.35, 0.5, 0.7  # what keep="auto" may widen a row to
 FIRST_SIZES, WIDE_SIZES = (0.65, 0.8, 0.9), (2.0, 3.5)  # the same as multiples of a `keep` that is given

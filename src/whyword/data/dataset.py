@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,7 @@ class Dataset:
     dev_weights: Floats | None  # of the rows that were held out
     unlabelled: list[Any]
     graded: Graded  # the dev rows as they count in the figures, with the labels that training lacks
-    copies: Ints  # [rows] one number for a text and its near-copies
+    copies: Ints = field(compare=False)  # [rows] one number for a text and its near-copies
     chances: Floats | None = None  # a teacher's, [rows and then held-out rows, classes]
 
     @property

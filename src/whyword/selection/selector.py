@@ -132,8 +132,10 @@ class Search:
         Where clear evidence scores far above the rest, there are many. At their foot new texts would get quotes that
         say nothing. At their top a text's second piece of evidence would be left out, though as good as its first.
         """
+        budget = max(budget, self.mask(float(self.ceilings.max()), brief=False).sum())  # Every text gets a quote.
+        weakest = float(np.quantile(self.ceilings, recipe.WEAK_EVIDENCE, method="lower"))
         foot, top = (self.threshold_for(budget * (1 + way * recipe.SIZE_TOLERANCE), halvings) for way in (1, -1))
-        return (foot + max(foot, min(top, float(np.median(self.ceilings))))) / 2
+        return (foot + max(foot, min(top, weakest))) / 2
 
     def threshold_for(self, budget: float, halvings: int, counted: Mask | None = None) -> float:
         """Before long rationales are cut short, or the short texts would have to make up for them."""

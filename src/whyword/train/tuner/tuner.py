@@ -2,6 +2,7 @@
 
 from dataclasses import astuple, dataclass, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -166,9 +167,12 @@ class Tuner:
             shares = tuple(share for share in shares if share >= least)
         price = self._trust * recipe.PRICE * (recipe.TEACHER_BREVITY if self.taught else 1)
 
+        # Extra words also repeat the whole text's false finds, so for several labels the true ones must want them too.
+        truths = [trial.truth, decider.target.columns(rows.coded)][: 1 + decider.target.by_presence]
+
         def chosen(target: Target, room: float) -> Trial:
             option = (
-                sizes.cheapest(target, trial.truth, shares, room, price)
+                min((sizes.cheapest(target, truth, shares, room, price) for truth in truths), key=attrgetter("share"))
                 if free
                 else sizes.best_within(target, trial.truth, room)
             )
