@@ -43,7 +43,7 @@ def entangled(data: Path, part: str) -> list[Row]:
 
 
 def tinged(data: Path, part: str) -> list[Row]:
-    """As in a real review, every sentence carries some of the tone, so the rest never runs out of evidence.
+    """The other sentences lean towards the label too, so some evidence is left however much is quoted.
 
     A restaurants-service review stands among five on the food, each of which agrees with the label by itself.
     """

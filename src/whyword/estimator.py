@@ -71,8 +71,8 @@ class RationaleEstimator(BaseEstimator):
             background: The class that means that nothing was found. It gets no quotes, and `keep` does not count it.
             ignore: Text that is not evidence, and that no player reads: phrases, which match whole words in any case,
                 and patterns from `re.compile`. They are saved with the model, as typed.
-            boilerplate: Whether to "ignore" or "keep" the lines that recur across unrelated training texts. "auto"
-                ignores them, and asks where much hangs on them. With several labels or a `background` it keeps them.
+            boilerplate: "ignore" or "keep" stock lines, such as footers. "auto" drops them, or makes you choose if
+                they predict the label well. With several labels or a `background` it keeps them.
             max_words: The most words in any rationale.
             pieces: The most quotes in any rationale.
             adversary: Whether a third player reads what was left unquoted. By default it does.

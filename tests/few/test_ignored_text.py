@@ -1,4 +1,4 @@
-"""Promise 7: ignored text reaches no player. It is never quoted, and swapping it changes no score."""
+"""Promise 7: no quote holds ignored text, and no score depends on what it says."""
 
 import json
 import pickle

@@ -1,1 +1,1 @@
-"""The caller's rows and labels, checked once, for files and for `fit` alike."""
+"""Check the input to training, and work out what its labels mean. Tables and Python values share this code."""

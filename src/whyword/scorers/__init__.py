@@ -1,1 +1,1 @@
-"""What gives each word's evidence, and predicts from quotes: n-grams, the frozen encoder and the networks. No torch."""
+"""The n-grams, the frozen encoder and the networks. Each rates words and answers from chosen ones. No torch."""
