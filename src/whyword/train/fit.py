@@ -13,10 +13,8 @@ def fit(*arguments: Any, **options: Any) -> "Fitted":
     """Takes what `check` does. After Ctrl-C the model is finished as far as it came, and says `interrupted`."""
     request = check(*arguments, **options)  # 1. Refuse what cannot be used, and hold some rows out.
 
-    from whyword.players.devices import (  # These load torch, which a refusal need not wait for.
-        torch_device,
-        training_on,
-    )
+    # These load torch, which a refusal need not wait for.
+    from whyword.players.devices import torch_device, training_on
     from whyword.train.job import split
     from whyword.train.measuring import measure
     from whyword.train.scorers import Scorers

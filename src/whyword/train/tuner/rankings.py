@@ -22,9 +22,8 @@ def rankings(decider: Decider, kind: Kind, plan: Plan, batch: Batch) -> tuple[Ra
     if isinstance(target, Several):
         first = Ranking(1.0 if decider.networks is None else recipe.PRESENCE_LINEAR_SHARE)
         return first, {"rivals": (1.0,) * (len(target.questions) > 1), "spread": recipe.SPREADS * (unit == "word")}
-    judged = (
-        0 if decider.networks is None else np.mean(batch.folds == HELD_OUT)
-    )  # Networks count as far as rows can tell.
+    # Networks rank only as far as held-out rows can judge them.
+    judged = 0 if decider.networks is None else np.mean(batch.folds == HELD_OUT)
     shares = [share for share in recipe.LINEAR_SHARES if share >= 1 - judged]
     # The linear scorers add up single words, and cannot see whether two texts match. For pairs they must earn a share.
     share, *others = [0.0] * (batch.parts > 1 and decider.networks is not None) + shares
