@@ -126,6 +126,7 @@ class RationaleEstimator(BaseEstimator):
         X: Any,
         y: Any = None,
         *,
+        descriptions: Mapping[Any, str] | None = None,
         unlabelled: Any = None,
         teacher: Any = None,
         dev: tuple[Any, Any] | None = None,
@@ -135,15 +136,17 @@ class RationaleEstimator(BaseEstimator):
         exact_labels: bool = False,
         progress: Reporter | None = None,
         checkpoint: str | Path | None = None,
+        cache: str | Path | None = None,
     ) -> Self:
-        """Train on texts and labels.
+        """Train on texts, with labels, a line about each class, a teacher, or any mix of those.
 
         Args:
             X: The texts: strings, or (text, text_pair) tuples.
             y: A label for each. For several: lists of labels, dicts from aspect to label, a 0/1 matrix or a frame.
                 None, NaN or an empty string marks a row without one.
+            descriptions: What each class means, by its name. An empty one leaves the name to speak.
             unlabelled: More texts of the same kind, without labels.
-            teacher: A model whose decisions are learned in place of `y`: a fitted scikit-learn pipeline, a transformers
+            teacher: A model that labels the rows without a label: a fitted scikit-learn pipeline, a transformers
                 pipeline, folder or hub name, a function from texts to labels or probabilities, or a table of those.
             dev: (texts, labels) that tune and measure the model, and are never learned. By default, a part of `X`.
             groups: A group for each row. The rows of a group, like copies of a text, are held out together.
@@ -152,6 +155,7 @@ class RationaleEstimator(BaseEstimator):
             exact_labels: Take each class as it stands, even "mW" beside "MW", or "a;b" beside "a".
             progress: Called with (stage, done, total) as training goes.
             checkpoint: A file that is written as training goes, and resumed from if it exists.
+            cache: A folder that keeps what the frozen encoder read, for the next `fit`. It can give the texts away.
 
         Returns:
             This estimator.
@@ -161,8 +165,8 @@ class RationaleEstimator(BaseEstimator):
             TrainingInterrupted: After Ctrl-C, with the estimator fitted as far as it came.
         """
         options = {"dev": dev, "groups": groups, "rationales": rationales, "sample_weight": sample_weight}
-        options |= {"unlabelled": unlabelled, "exact_labels": exact_labels}
-        self._fit(X, y, teacher=teacher, progress=progress, checkpoint=checkpoint, **options)
+        options |= {"unlabelled": unlabelled, "exact_labels": exact_labels, "descriptions": descriptions}
+        self._fit(X, y, teacher=teacher, progress=progress, checkpoint=checkpoint, cache=cache, **options)
         return self
 
     def _fit(self, texts: Any, labels: Any, **options: Any) -> "Fitted":

@@ -31,6 +31,8 @@ class Request(NamedTuple):
     device: str
     progress: Reporter | None
     checkpoint: str | Path | None
+    cache: str | Path | None  # of the frozen encoder's states
+    descriptions: Mapping[Any, str] | None
     columns: tuple[str, ...]  # of the table that the texts were joined from, if they were several
 
 
@@ -43,6 +45,8 @@ def check(
     teacher: Any = None,
     progress: Reporter | None = None,
     checkpoint: str | Path | None = None,
+    cache: str | Path | None = None,
+    descriptions: Mapping[Any, str] | None = None,
     **options: Any,
 ) -> Request:
     """`params` are an estimator's. The other options are `prepare`'s."""
@@ -69,7 +73,9 @@ def check(
         log.warning(notice)
     networks = _wants_networks(params, settings)
     unread = unread_in(data, settings, seed)
-    return Request(data, settings, unread, networks, teacher, seed, device, progress, checkpoint, columns)
+    return Request(
+        data, settings, unread, networks, teacher, seed, device, progress, checkpoint, cache, descriptions, columns
+    )
 
 
 def _wants_networks(params: Mapping[str, Any], settings: Settings) -> bool | None:
