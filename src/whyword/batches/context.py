@@ -9,6 +9,7 @@ import numpy as np
 
 from whyword.arrays import Array, Floats, Ints, bounds_of, owners
 from whyword.compiling import compiled
+from whyword.disk.states import StateStore
 from whyword.progress import Progress, Reporter
 from whyword.text.pieces import WINDOW, WordPieces
 from whyword.text.words import SENTENCE
@@ -17,7 +18,6 @@ LAYERS = 2  # of the encoder, whose states stand side by side
 _CELLS = 1024  # subwords that the encoder is given at once
 _STEP = 4  # Windows are padded to a multiple of this, as a CPU compiles a kernel for every new shape.
 _WORTH_REPORTING = 500  # windows
-_REMEMBERED = 700_000  # subwords, which take the default encoder 1 GB
 
 
 class WindowReader(Protocol):
@@ -32,7 +32,7 @@ class Context:
     """A window holds as many whole sentences of one text as fit, so a state depends on that text alone."""
 
     encoder: WindowReader
-    memory: dict[bytes, Array] | None = None  # In training: the states of each window that has been read.
+    memory: StateStore | None = None  # in training
     progress: Reporter | None = None
 
     def states(self, pieces: WordPieces, ids: Ints, breaks: Ints, bounds: Ints) -> Iterator[tuple[Ints, Array]]:
@@ -44,23 +44,23 @@ class Context:
         word, ends = owners(sizes), bounds_of(sizes)
         room = WINDOW + 2 - len(pieces.opening) - len(pieces.closing)
         cuts = _window_bounds(ends[1:][breaks >= SENTENCE], ends[bounds], room)
+        opening, closing = (np.array(own, np.int64).tobytes() for own in (pieces.opening, pieces.closing))
         unread: dict[bytes, list[Ints]] = {}
         for start, end in pairwise(cuts.tolist()):
-            key = subwords[start:end].tobytes()
-            if self.memory is not None and key in self.memory:
-                yield word[start:end], self.memory[key]
+            window = opening + subwords[start:end].tobytes() + closing
+            if self.memory and (states := self.memory.get(window)) is not None:
+                yield word[start:end], states
             else:
-                unread.setdefault(key, []).append(word[start:end])
-        space = 0 if self.memory is None else _REMEMBERED - sum(map(len, self.memory.values()))
-        for key, states in self._read(list(unread), pieces):
-            if self.memory is not None:
-                states, space = states.astype(np.float16), space - len(states)
-                self.memory.update({key: states} if space >= 0 else {})
-            yield from ((words, states) for words in unread[key])
+                unread.setdefault(window, []).append(word[start:end])
+        for read in self._read(list(unread), pieces):
+            if self.memory:
+                read = {window: states.astype(np.float16) for window, states in read.items()}
+                self.memory.update(read)
+            yield from ((words, states) for window, states in read.items() for words in unread[window])
 
-    def _read(self, keys: list[bytes], pieces: WordPieces) -> Iterator[tuple[bytes, Floats]]:
+    def _read(self, keys: list[bytes], pieces: WordPieces) -> Iterator[dict[bytes, Array]]:
         keys, first = sorted(keys, key=len, reverse=True), len(pieces.opening)
-        framed = [[*pieces.opening, *np.frombuffer(key, np.int64), *pieces.closing] for key in keys]
+        framed = [np.frombuffer(key, np.int64) for key in keys]
         start = 0
         while start < len(keys):
             length = -(-len(framed[start]) // _STEP) * _STEP
@@ -68,9 +68,8 @@ class Context:
             attended = np.arange(length) < np.array(list(map(len, framed[own])))[:, None]
             grid = np.zeros(attended.shape, np.int64)
             grid[attended] = np.concatenate(framed[own])
-            read = self.encoder.read(grid, attended.astype(np.int64))
-            for key, window, states in zip(keys[own], framed[own], read, strict=True):
-                yield key, states[first : len(window) - len(pieces.closing)]
+            read = zip(keys[own], framed[own], self.encoder.read(grid, attended.astype(np.int64)), strict=True)
+            yield {key: states[first : len(window) - len(pieces.closing)] for key, window, states in read}
             start = own.stop
             if self.progress is not None and len(keys) >= _WORTH_REPORTING:
                 self.progress(Progress("reading in context", min(start, len(keys)), len(keys)))

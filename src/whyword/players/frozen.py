@@ -1,6 +1,7 @@
 """The frozen encoder in torch."""
 
 import copy
+import hashlib
 from typing import Any
 
 import torch
@@ -22,6 +23,13 @@ class FrozenEncoder(nn.Module):
         if not has_bfloat16(self.network.device):
             return self
         return FrozenEncoder(copy.deepcopy(self.network)).to(torch.bfloat16)
+
+    def digest(self) -> str:
+        """Of all that decides the states."""
+        found = hashlib.sha256(f"{self.network.config.to_json_string()} {self.network.device.type}".encode())
+        for tensor in self.network.state_dict().values():
+            found.update(tensor.cpu().float().numpy().tobytes())
+        return found.hexdigest()[:24]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """From its settings and weights, as transformers puts hooks on a network that cannot be pickled."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from whyword import defaults, recipe
 from whyword.batches.context import Context
 from whyword.batches.reader import Reader
+from whyword.disk.states import StateStore
 from whyword.errors import InputError
 from whyword.game.team import Team
 from whyword.players.frozen import FrozenEncoder
@@ -58,7 +59,9 @@ def reader_for(request: Request, team: Team) -> tuple[Reader, Frozen | None]:
     if not english:
         log.warning(f"The English word vectors know only {known:.0%} of the words, so a multilingual encoder is tried.")
     encoder = FrozenEncoder(load_transformer(folder)).to(team.device)
-    context = Context(encoder.for_training(), {}, request.progress)
+    reading = encoder.for_training()
+    memory = StateStore() if request.cache is None else StateStore.at(request.cache, reading.digest())
+    context = Context(reading, memory, request.progress)
     reader = Reader(data.task, lexicon, prompted_tokenizer(name, folder), context=context, ignored=ignored)
     return reader, Frozen(name, encoder)
 
