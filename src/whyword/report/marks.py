@@ -1,4 +1,4 @@
-"""What a record says about trusting its decision. Our marks stand just before the quotes, and a user's columns after."""
+"""What a record says about trusting its decision. Our marks stand just before the quotes, and a user's after."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
