@@ -77,3 +77,14 @@ def test_a_rationale_may_be_the_whole_text(reviews):
     """The complements then have no word to learn from."""
     model = RationaleClassifier(**QUICK, keep=1.0).fit(reviews[0][:60], reviews[1][:60])
     assert model.held_out_["share"] == pytest.approx(1, abs=0.02)
+
+
+def test_train_takes_the_labels_of_a_second_table(cli, frame, tmp_path):
+    data, answers, out = tmp_path / "data.csv", tmp_path / "labels.jsonl", tmp_path / "model"
+    frame.drop(columns="label").to_csv(data, index=False)
+    frame.assign(text=frame.title + "\n\n" + frame.body)[20:][["text", "label"]].to_json(
+        answers, orient="records", lines=True
+    )
+    status, _, said = cli("train", data, answers, "--text", "title", "--text", "body", "--out", out, *FLAGS)
+    assert (status, "Set aside 20 rows" in said) == (0, True)
+    assert list(load(out).model_.columns) == ["title", "body"]

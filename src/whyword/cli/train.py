@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from whyword import defaults
 from whyword.cli import options, teachers
@@ -19,11 +19,17 @@ if TYPE_CHECKING:
 
 @options.reads_table(group="Rows that share it are held out together.")
 def train(
-    data: options.Data,
+    data: Annotated[
+        list[str],
+        Argument(metavar="DATA...", help="Tables, folders of LABEL/*.txt, or - for standard input. Later labels win."),
+    ],
     out: Annotated[Path, Option(metavar="MODEL", help="The model folder to write.")],
     dev: Annotated[str | None, Option(metavar="FILE", help="Held-out rows. Default: a part of DATA.")] = None,
     *,
     unlabelled: Annotated[str | None, Option(metavar="FILE", help="More texts like DATA's, without labels.")] = None,
+    descriptions: Annotated[
+        str | None, Option(metavar="FILE", help="What each class means: a table of label and description, or JSON.")
+    ] = None,
     teacher: teachers.Name = None,
     teacher_column: teachers.Columns = None,
     reading: options.Reading,
@@ -61,6 +67,10 @@ def train(
     ] = defaults.SUPERVISE,
     seed: Annotated[int, Option(help="The same seed gives the same model.")] = defaults.SEED,
     resume: Annotated[bool, Option("--resume", help="Insist on continuing the unfinished run for MODEL.")] = False,
+    cache: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Keeps what the frozen encoder read, for the next run. Keep it private."),
+    ] = None,
     device: options.Device = defaults.DEVICE,
     steps: Annotated[int | None, Option(help="Training steps. Default: follows the data's size.")] = None,
     batch_size: Annotated[int | None, Option(help="The most rows in a step.")] = None,
@@ -72,7 +82,7 @@ def train(
     corpus_vectors: Annotated[bool | None, Option(help="Join --vectors with ones learned from DATA.")] = None,
     balance: Annotated[bool, Option("--balance", help="Cut a beer file's larger class to the smaller's size.")] = False,
 ) -> None:
-    """Train a model on a file of texts and labels, or to stand in for a teacher."""
+    """Train a model on texts with labels, descriptions of the classes, a teacher, or any mix of those."""
     arguments = dict(locals())
     from whyword.cli.training_files import read_training_files
     from whyword.saving.store import check_destination
@@ -87,7 +97,9 @@ def train(
         check_destination(out)
 
     reading |= {"regression": regression, "balance": balance, "seed": max(seed, 0)}
-    files = read_training_files(data, dev, unlabelled, reading, taught=teacher is not None, spans=supervise)
+    files = read_training_files(
+        data, reading, dev=dev, unlabelled=unlabelled, descriptions=descriptions, teacher=teacher, spans=supervise
+    )
     if leads:
         say(*files.notices)
     if background is not None:
@@ -101,9 +113,9 @@ def train(
     with worker_group(device) as worker, telling():
         estimator = kind(**given, device=worker.device, random_state=seed)
         taught = teachers.open_teacher(
-            teacher, teacher_column, data, reading, regression=regression, device=worker.device
+            teacher, teacher_column, data[0], reading, regression=regression, device=worker.device
         )
-        extras = files.extras | {"teacher": taught}
+        extras = files.extras | {"teacher": taught, "cache": cache}
         if leads:
             train_and_save(estimator, files.texts, files.labels, out, resume=resume, **extras)
         else:

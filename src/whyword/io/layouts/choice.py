@@ -17,7 +17,7 @@ from whyword.io.tables.source import Source
 def read_layout(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Record]:
     """The records of a benchmark file."""
     format = wanted.format
-    if wanted.text is not None or wanted.text_pair is not None or wanted.label_columns:
+    if any(map(wanted.columns, ("text", "text_pair", "label"))):
         raise InputError(f"--format {format} fixes the columns. Leave out --text, --text-pair and --label.")
     if wanted.split is not None and format != "eraser":
         raise InputError(f"--format {format} has no splits. Leave out --split.")

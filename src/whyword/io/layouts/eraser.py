@@ -16,7 +16,7 @@ _UNKNOWN = (-1, -1)  # evidence whose place was not found
 
 def read_eraser(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Record]:
     """One record per annotation. The second text is a second document, or the query where queries differ."""
-    files = EraserFiles(source, wanted.split, "train" if wanted.labelled else "test", notices)
+    files = EraserFiles(source, wanted.split, "test" if wanted.labelled is False else "train", notices)
     queries = (str(row.get("query")) for _, row, _ in files.annotations())
     first = next(queries, None)
     with_query = any(query != first for query in queries) if wanted.pairs is None else wanted.pairs

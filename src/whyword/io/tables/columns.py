@@ -47,11 +47,11 @@ class Columns:
         self.is_our_output = ours or is_own_output(head)
         self.roles: dict[str, str] = {}
         self.group = None if wanted.group is None else self._given(wanted.group, "group")
-        labels = list(dict.fromkeys(name for column in wanted.label_columns for name in self._labels(str(column))))
+        labels = list(dict.fromkeys(name for column in wanted.columns("label") for name in self._labels(column)))
         self.label_columns = labels if len(labels) > 1 else []
         if len(labels) == 1:
             self.roles["label"] = labels[0]
-        texts = list(dict.fromkeys(self._given(column, "text") for column in wanted.text_columns)) or self._usual()
+        texts = list(dict.fromkeys(self._given(column, "text") for column in wanted.columns("text"))) or self._usual()
         for role, column in text_roles(texts).items():
             self._assign(role, column)
         if wanted.text_pair is not None and wanted.pairs is not False:
@@ -62,7 +62,7 @@ class Columns:
         self._find_spans("rationale")
         self._find_by_name()
         self._find_by_content()
-        if "label" in self.roles and not any(str(column).isdecimal() for column in wanted.label_columns):
+        if "label" in self.roles and not any(map(str.isdecimal, wanted.columns("label"))):
             self.label_columns = self._repeats(self.roles["label"])
             self.roles = {role: name for role, name in self.roles.items() if name not in self.label_columns}
         if "text_pair" in self.roles:

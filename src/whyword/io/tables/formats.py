@@ -30,10 +30,13 @@ _UNREADABLE = {
 }
 
 
+def suffix_of(source: Source) -> str:
+    return Path(source_name(source).lower().removesuffix(".gz")).suffix
+
+
 def read_rows(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Row]:
     """The rows of any supported source."""
-    name = source_name(source)
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    name, suffix = source_name(source), suffix_of(source)
     if wanted.split is not None and suffix != ".json" and source != "-":
         raise InputError("--split is for ERASER data sets and .json files. Add --format eraser, or leave it out.")
     if source != "-" and os.path.isdir(source):

@@ -48,9 +48,7 @@ def open_table(source: Source, **options: Any) -> RecordStream:
         if label is None or label is BLANK:
             label = ({} if cells.form == "aspects" else []) if wanted.blank == "none" else None
         record.label = label
-        if wanted.several is None:
-            return record
-        return record.with_several_labels() if wanted.several else record.with_one_label()
+        return record if wanted.several is None else record.shaped(several=wanted.several)
 
     return replace(stream, records=map(read, chain(head, stream)))
 
@@ -152,7 +150,7 @@ def _record(row: Row, columns: Columns, wanted: ReadOptions, lost: list[str]) ->
         try:
             spans[role] = parse(where, found[role], texts[side], lost)
         except InputError:
-            if wanted.labelled and texts[side].strip():  # Otherwise nothing is graded on it.
+            if wanted.labelled is not False and texts[side].strip():  # Otherwise nothing is graded on it.
                 raise
         if role not in spans or len(lost) > before:  # What could not be read is passed on.
             others[columns.roles.get(role, columns.rationales)] = found[role]

@@ -37,7 +37,7 @@ class ReadOptions:
     sheet: str | int | None = None
     format: str | None = None
     aspect: str | int | None = None
-    labelled: bool = True
+    labelled: bool | None = True
     pairs: bool | None = None
     regression: bool = False
     balance: bool = False
@@ -70,19 +70,14 @@ class ReadOptions:
     def quote_mark(self) -> str:
         return '"' if self.quote is None else "" if self.quote.lower() == "none" else self.quote
 
-    @property
-    def text_columns(self) -> list[str | int]:
-        return _as_list(self.text)
-
-    @property
-    def label_columns(self) -> list[str | int]:
-        return _as_list(self.label)
+    def columns(self, role: str) -> list[str]:
+        """The names or numbers that were given for text, text_pair, label or group."""
+        given = getattr(self, role)
+        return [] if given is None else list(map(str, [given] if isinstance(given, str | int) else given))
 
     @cached_property
     def named(self) -> list[str]:
-        """The columns that were given, by name or number."""
-        given = (*self.text_columns, self.text_pair, *self.label_columns, self.group)
-        return [plain_name(str(column)) for column in given if column is not None]
+        return [plain_name(column) for role in ("text", "text_pair", "label", "group") for column in self.columns(role)]
 
     @property
     def may_be_prose(self) -> bool:
@@ -94,10 +89,6 @@ class ReadOptions:
         name = plain_name(cell[:500].strip().strip("\"'"))
         common = name in ("text", "label") if surely else name in TEXT_NAMES or name in LABEL_NAMES
         return common or (name in (*self.named, *map(plain_name, self.usual_text)) and not name.isdecimal())
-
-
-def _as_list(columns: Column | Sequence[str | int]) -> list[str | int]:
-    return [] if columns is None else [columns] if isinstance(columns, str | int) else list(columns)
 
 
 def takes_read_options(function: Function) -> Function:

@@ -1,9 +1,10 @@
 """Read a whole source into memory, ready for training or evaluation."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from whyword.errors import InputError
 from whyword.io.labelling.label_cells import Across, LabelCells
@@ -15,6 +16,7 @@ from whyword.io.tables.opening import open_cells, open_table
 from whyword.io.tables.read_options import ReadOptions, takes_read_options
 from whyword.io.tables.records import JoinedTexts, Record, Spans, Table
 from whyword.io.tables.source import Source, source_name
+from whyword.io.tables.span_cells import literal
 
 
 @takes_read_options
@@ -46,7 +48,8 @@ def read_table(source: Source, **options: Any) -> Table:
         format: A benchmark's layout (semeval, askubuntu, beer, beer-single, eraser), or lines for one text a line.
         aspect: The beer aspect, by name or by number from 0.
         labelled: True leaves out rows without a text, puts those without a label in `unlabelled`, and merges
-            spellings of a label. False needs no label column, and keeps every row and label as it is.
+            spellings of a label. None does the same, but needs no label column, and keeps the rows without a label.
+            False needs no label column, and keeps every row and label as it is.
         pairs: True demands a second text, and False never uses one. None uses it if named or called text_pair.
         regression: Read the labels as floats.
         balance: Cut the larger class of a beer training file to the size of the smaller.
@@ -57,46 +60,89 @@ def read_table(source: Source, **options: Any) -> Table:
         InputError: With the cause and the fix, if the source is unreadable or ambiguous.
     """
     wanted = ReadOptions(**options)
-    stream = open_cells(source, wanted) if wanted.labelled else open_table(source, **options)
-    records, notices, column = list(stream), stream.notices, stream.label_column or ""
-    unlabelled, names = [], []
-    if wanted.labelled:
-        rows, records = len(records), _with_text(records, notices)
-        cells = LabelCells([record.label for record in records], column, wanted)
-        names = cells.names if records and isinstance(records[0].label, Across) and cells.form != "slots" else []
-        texts, places = [record.text for record in records], [record.where for record in records]
-        labels, several = read_labels(cells, places, column, wanted, notices)
-        aside = [record for record, label in zip(records, labels, strict=True) if label is None]
-        if len(aside) == len(records):
-            raise InputError(
-                f"{source_name(source)} has no row with both a text and a label ({rows - len(records):,} lack a text "
-                f"and {len(aside):,} a label). Check the file, or name the columns with --text and --label."
-            )
-        if aside:
-            notices.append(f"Set aside {counted(len(aside), 'row')} without a label (first at {aside[0].where}).")
-        merge = not (wanted.regression or wanted.format) and check_doubts(labels, texts, places, wanted, notices)
-        records = _labelled(records, labels, several, wanted, notices)
-        records, unlabelled = _merged_by_text(records) if merge else records, [record.text for record in aside]
+    if wanted.labelled is not False:
+        return tidied(read_labelled(source, wanted), wanted)
+    stream = open_table(source, **options)
+    records = list(stream)
+    several = has_several([record.label for record in records], stream.label_column or "", wanted, [])
+    return _table(Labelled(records, several, stream.notices, stream.text_columns), wanted)
+
+
+class Labelled(NamedTuple):
+    """The rows that have a text, with their labels or None, as the file spells them."""
+
+    records: list[Record]
+    several: bool
+    notices: list[str]
+    text_columns: Sequence[str]
+    label_columns: Sequence[Any] = ()
+
+
+def read_labelled(source: Source, wanted: ReadOptions, *, last_wins: bool = False) -> Labelled:
+    """With `last_wins`, the table is a log: a text's last label counts, and a null takes back the ones before it."""
+    stream = open_cells(source, wanted)
+    rows, notices, column = list(stream), stream.notices, stream.label_column or ""
+    records = with_text(rows, notices)
+    if last_wins and not (wanted.several and all(isinstance(literal(r.label), str) for r in records)):
+        last: dict[Any, Record] = {}
+        for record in records:
+            if record.text not in last or record.label is None or _is_filled(record.label):
+                last[record.text] = record
+        records = list(last.values())
+    cells = LabelCells([record.label for record in records], column, wanted)
+    names = cells.names if records and isinstance(records[0].label, Across) and cells.form != "slots" else []
+    texts, places = [record.text for record in records], [record.where for record in records]
+    labels, several = read_labels(cells, places, column, wanted, notices)
+    if wanted.labelled and labels.count(None) == len(labels):
+        raise InputError(
+            f"{source_name(source)} has no row with both a text and a label ({len(rows) - len(records):,} lack a text "
+            f"and {len(labels):,} a label). Check the file, or name the columns with --text and --label."
+        )
+    records = _relabelled(records, labels)
+    if not (wanted.regression or wanted.format) and check_doubts(labels, texts, places, wanted, notices):
+        records = _merged_by_text(records)
+    return Labelled(records, several, notices, stream.text_columns, names)
+
+
+def tidied(read: Labelled, wanted: ReadOptions) -> Table:
+    """Each label gets one spelling and type, also in the names of the spans."""
+    labelled = [record for record in read.records if record.label is not None]
+    labels, names = [record.label for record in labelled], {}
+    if wanted.regression:
+        labels = parse_targets([record.shaped(several=False) for record in labelled], read.notices, wanted.decimal)
     else:
-        several = has_several([record.label for record in records], column, wanted, [])
-        records = list(map(Record.with_several_labels if several else Record.with_one_label, records))
-    groups = None
-    if wanted.group is not None or any(record.group is not None for record in records):
-        groups = [record.group or record.where for record in records]  # a row with no group is a group of its own
-    texts = [record.text for record in records]
+        labels = merge_within(labels, partial(merge_labels, notices=read.notices, exact=wanted.exact_labels))
+    if read.several and not wanted.exact_labels:
+        distinct = {name for own in labels for name in (own if isinstance(own, list | dict) else [own])}
+        names = {label_key(name): str(name) for name in distinct}
+    for record in _relabelled(labelled, labels):
+        record.rationales = _spans([record], names) if names and record.rationales else record.rationales
+    if not wanted.labelled:
+        return _table(read, wanted)
+    if aside := [record for record in read.records if record.label is None]:
+        read.notices.append(f"Set aside {counted(len(aside), 'row')} without a label (first at {aside[0].where}).")
+    return replace(_table(read._replace(records=labelled), wanted), unlabelled=[record.text for record in aside])
+
+
+def _table(read: Labelled, wanted: ReadOptions) -> Table:
+    records = [record.shaped(several=read.several) for record in read.records]
+    texts, grouped = [r.text for r in records], wanted.group is not None or any(r.group is not None for r in records)
     return Table(
-        texts=JoinedTexts(texts, stream.text_columns) if stream.text_columns[1:] else texts,
+        texts=JoinedTexts(texts, read.text_columns) if read.text_columns[1:] else texts,
         labels=[record.label for record in records],
-        groups=groups,
-        rationales=[record.rationales if several else record.rationale for record in records],
+        groups=[record.group or record.where for record in records] if grouped else None,  # alone, without one
+        rationales=[record.rationales if read.several else record.rationale for record in records],
         records=records,
-        notices=notices,
-        unlabelled=unlabelled,
-        label_columns=names,
+        notices=read.notices,
+        label_columns=list(read.label_columns),
     )
 
 
-def _with_text(records: list[Record], notices: list[str]) -> list[Record]:
+def _is_filled(label: Any) -> bool:
+    return not all(map(is_missing, label.values() if isinstance(label, Across) else [label]))
+
+
+def with_text(records: list[Record], notices: list[str]) -> list[Record]:
     """Without a closing row of totals either."""
     kept = [record for record in records if record.has_text]
     if len(kept) < len(records):
@@ -110,22 +156,6 @@ def _with_text(records: list[Record], notices: list[str]) -> list[Record]:
     return kept
 
 
-def _labelled(
-    records: list[Record], labels: list[Any], several: bool, wanted: ReadOptions, notices: list[str]
-) -> list[Record]:
-    """The records that have a label. Each label gets one spelling, also in the names of the spans."""
-    if not wanted.regression:
-        labels = merge_within(labels, partial(merge_labels, notices=notices, exact=wanted.exact_labels))
-    shape = Record.with_several_labels if several else Record.with_one_label
-    records = [shape(record) for record in _relabelled(records, labels) if record.label is not None]
-    if wanted.regression:
-        return _relabelled(records, parse_targets(records, notices, wanted.decimal))
-    if not several or wanted.exact_labels:
-        return records
-    names = {label_key(name): str(name) for name in {name for record in records for name in record.label}}
-    return [replace(r, rationales=_spans([r], names)) if r.rationales else r for r in records]
-
-
 def _relabelled(records: list[Record], labels: list[Any]) -> list[Record]:
     for record, label in zip(records, labels, strict=True):
         record.label = label
@@ -133,16 +163,14 @@ def _relabelled(records: list[Record], labels: list[Any]) -> list[Record]:
 
 
 def _merged_by_text(records: list[Record]) -> list[Record]:
-    """Each text's first row, with the labels and spans of all its rows."""
+    """Each text's first labelled row, with the labels and spans of all its rows."""
     same = defaultdict(list)
     for record in records:
-        same[record.text].append(record)
-    return [
-        replace(
-            rows[0], label=list(dict.fromkeys(n for r in rows for n in r.label)), rationales=_spans(rows, {}) or None
-        )
-        for rows in same.values()
-    ]
+        if record.label is not None:
+            same[record.text].append(record.shaped(several=True))
+    names = {text: list(dict.fromkeys(name for row in rows for name in row.label)) for text, rows in same.items()}
+    merged = [replace(rows[0], label=names[text], rationales=_spans(rows, {}) or None) for text, rows in same.items()]
+    return merged + [record for record in records if record.label is None]
 
 
 def _spans(records: list[Record], names: dict[str, str]) -> dict[str, Spans]:

@@ -81,23 +81,23 @@ class Record:
         """The one text, or the two of a pair."""
         return (self.text,) if isinstance(self.text, str) else self.text
 
-    def with_one_label(self) -> "Record":
-        """A list of one label becomes that label, and an empty list no label. Anything else stays."""
-        labels = self.label if isinstance(self.label, list) else [self.label]
-        if len(labels) > 1 or isinstance(self.label, dict) or (labels is not self.label and not self.rationales):
+    def shaped(self, *, several: bool) -> "Record":
+        """With `several`, a lone label becomes a list of one, and its spans go by its name. Without, the reverse.
+
+        Then an empty list is no label, and a longer one stays.
+        """
+        labels = self.label if isinstance(self.label, list | dict) else [] if self.label is None else [self.label]
+        if several:
+            if len(labels) == 1 and self.rationales is None and self.rationale:
+                return replace(self, label=labels, rationale=None, rationales={str(next(iter(labels))): self.rationale})
+            return self if labels is self.label or self.label is None else replace(self, label=labels)
+        if len(labels) > 1 or isinstance(labels, dict) or (labels is not self.label and not self.rationales):
             return self
         label = labels[0] if labels else None
         named = {label_key(name): spans for name, spans in (self.rationales or {}).items()}
         own = named.pop(label_key(label), None)
         rationale = own if self.rationale is None else self.rationale
         return replace(self, label=label, rationale=rationale, rationales=self.rationales if named else None)
-
-    def with_several_labels(self) -> "Record":
-        """A lone label becomes a list of one, and its spans go by its name."""
-        labels = self.label if self.label is None or isinstance(self.label, list | dict) else [self.label]
-        if labels and len(labels) == 1 and self.rationales is None and self.rationale:
-            return replace(self, label=labels, rationale=None, rationales={str(next(iter(labels))): self.rationale})
-        return self if labels is self.label else replace(self, label=labels)
 
 
 @dataclass
@@ -139,7 +139,10 @@ class Table:
         """The records at these positions."""
         names = "texts", "labels", "groups", "rationales", "records"
         columns: dict[str, Any] = {name: getattr(self, name) for name in names}
-        return replace(self, **{name: column and [column[row] for row in rows] for name, column in columns.items()})
+        columns = {name: column and [column[row] for row in rows] for name, column in columns.items()}
+        if isinstance(self.texts, JoinedTexts):
+            columns["texts"] = JoinedTexts(columns["texts"], self.texts.joined_from)
+        return replace(self, **columns)
 
     def __repr__(self) -> str:
         return f"Table({len(self):,} rows, notices={self.notices})"
