@@ -37,6 +37,16 @@ TOPIC_PARTS = 0.3, 0.2  # what a word's clause and its sentence count in the top
 TOPIC_POWER = 0.75  # between a sum, which favours long clauses, and a mean, which favours short ones
 OPINION_SPREADS = 0.75, 0.5  # what the topic model and the strength, at weight 1, add to the spread of the scores
 
+# Unfamiliar texts, and recall targets
+
+UNFAMILIAR_SHARE = 0.05  # of the out-of-fold rows that are marked: more catches more strangers, and costs reading
+FAMILIAR_CLUSTERS, LEAST_CENTROID_TEXTS = 16, 5  # beside the classes. A centroid of fewer texts would give them away.
+MOST_CENTROID_WEIGHTS = 1_000_000  # rare words against the size of a model
+FAMILIAR_ROWS, FAMILIAR_CHARACTERS = 2000, 1_500_000  # that set the bar, or join as unlabelled: steadier, but slower
+LENGTH_ALLOWANCE = 0.6  # of the usual fall in likeness that a short text is forgiven: more lets short strangers in
+ODD_LENGTH = 7.0  # the likeness lost for each standard deviation of log length beyond the usual range
+RECALL_ROWS = 150  # out of fold. While a class has fewer, the remaining folds are scored too, which takes time.
+
 # Boilerplate
 
 BOILERPLATE_TEXTS, BOILERPLATE_SHARE = 5, 0.01  # that must hold a line. Lower finds rarer forms, and stock phrases.

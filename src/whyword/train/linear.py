@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from whyword import recipe
-from whyword.arrays import Floats, Ints
+from whyword.arrays import Floats, Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.game.supervision import Supervision
 from whyword.model.decider import Decider
@@ -82,10 +82,10 @@ class LinearLearner:
     penalty: float | None = None
     _fitted: dict[bytes, dict[str, Any]] = field(default_factory=dict)
 
-    def without(self, fold: int | None) -> dict[str, Any]:
-        """The scorers that have not seen this fold. With None, those of the finished model."""
+    def without(self, fold: int | None, *, only: Mask | bool = True) -> dict[str, Any]:
+        """The scorers that have not seen this fold. With None, those of the finished model. `only` narrows the rows."""
         assert self.corpus.batch.folds is not None
-        rows = np.flatnonzero(self.job.learnable(self.corpus.batch.folds, fold))
+        rows = np.flatnonzero(self.job.learnable(self.corpus.batch.folds, fold) & only)
         if (key := rows.tobytes()) not in self._fitted:
             known = self.source(fold).take(rows)
             known = with_excerpts(known, self.job.request.seed) if self._excerpts else known
