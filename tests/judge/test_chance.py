@@ -8,9 +8,8 @@ import pytest
 import whyword
 from benchmarks.audit.chance import verdicts
 from whyword.judge.bootstrap import Bootstrap, surely_positive
-from whyword.judge.credit import skill
+from whyword.judge.credit import beyond_luck, skill
 from whyword.judge.evaluation import evaluate
-from whyword.judge.luck import beyond_luck
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.targets.classes import Classes
 

@@ -21,16 +21,8 @@ class AuditedRows(NamedTuple):
     refusal: Judgement | None  # where these rows allow no verdict, whatever they show
 
 
-def audited_rows(
-    model: Model,
-    rows: list[Any],
-    labels: list[Any],
-    groups: list[Any],
-    spans: list[list[Any]],
-    limits: tuple[int, int],
-    seed: int,
-) -> AuditedRows:
-    """`limits` are the most rows and characters."""
+def audited_rows(model: Model, rows: list[Any], *columns: list[Any], limits: tuple[int, int], seed: int) -> AuditedRows:
+    """`columns` are the labels, groups and spans. `limits` are the most rows and characters."""
     texts, blank = model.reader.task.texts, model.reader.ignored.blank
     sizes = np.array([sum(len(text.strip()) for text in texts(row) if not blank(text)) for row in rows], np.int64)
     if not sizes.any():
@@ -48,7 +40,7 @@ def audited_rows(
     chosen = _sample(sizes, *limits, seed)
     if len(chosen) < np.count_nonzero(sizes):
         notes.append(f"The audit looked at a random {len(chosen):,} of the {len(rows):,} rows.")
-    rows, labels, groups, spans = ([column[row] for row in chosen] for column in (rows, labels, groups, spans))
+    rows, labels, groups, spans = ([column[row] for row in chosen] for column in (rows, *columns))
     refusal = no_verdict(
         f"The model was trained on {seen.sum():,} of these rows, or on near-copies of them, so the figures flatter "
         f"it. A verdict takes {MIN_FAMILIES} other rows, and there are {others}."

@@ -49,7 +49,7 @@ def audit(
     labels = labels_for(target, labels, len(rows))
     groups = [None] * len(rows) if groups is None else checks.as_column(groups, "groups", len(rows))
     spans = spans_for(target, rationales, rows, task)
-    given = audited_rows(core, rows, labels, groups, spans, _QUICK if quick else _FULL, random_state)
+    given = audited_rows(core, rows, labels, groups, spans, limits=_QUICK if quick else _FULL, seed=random_state)
     rng = np.random.default_rng(random_state)
     if isinstance(core, FindingsModel):
         return audit_labels(core, given, rng, quick=quick)

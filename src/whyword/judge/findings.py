@@ -1,13 +1,10 @@
 """Measurements as findings: a question, a figure with its interval, the figure for random quotes, and their meaning."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from whyword.arrays import Floats
 from whyword.judge.bootstrap import interval
 from whyword.judge.measuring import Measures
-from whyword.judge.rules import Reason
 from whyword.model.targets.base import Wording
 from whyword.report.wording import figure
 
@@ -17,10 +14,10 @@ class _Words(NamedTuple):
 
     question: str
     sentence: str  # `right` reads "is right 80% of the time" or "explains 80% of the variance"
-    why_passed: str = ""
+    passed: str = ""  # why
 
 
-_WORDING = {
+WORDING = {
     "accuracy": _Words(
         "Do the quotes suffice?",
         "From its quotes alone the model {right}, against {full} from the whole text and {random} from random quotes.",
@@ -80,13 +77,11 @@ _WORDING = {
     ),
 }
 _BY_PRESENCE = {
-    key: _WORDING[key]._replace(sentence=sentence)
-    for key, sentence in {
-        "share": "Where something is found, the quotes hold {value:.0%} of the words.",
-        "mask_only_accuracy": "A guess from the places and lengths of the quotes, without their words, {right}, "
-        "against {random} from their lengths alone. It is by design that more is quoted where something is found.",
-    }.items()
+    "share": "Where something is found, the quotes hold {value:.0%} of the words.",
+    "mask_only_accuracy": "A guess from the places and lengths of the quotes, without their words, {right}, "
+    "against {random} from their lengths alone. It is by design that more is quoted where something is found.",
 }
+_MEASURED_AS = {"accuracy": "quotes", "full_text_accuracy": "full"}
 _TOO_ALIKE = "The rows are too few, or too alike, to train this probe on some and score it on others."
 _ABSENT = {
     "complement_accuracy": "The model has no complement probe, as its training was cut short.",
@@ -110,48 +105,23 @@ class Finding:
 
 
 def findings_of(measures: Measures, wording: Wording) -> dict[str, Finding]:
-    quality, rates = measures.quality, measures.rates
-    sources = {
-        "accuracy": "quotes",
-        "full_text_accuracy": "full",
-        "junk_share": "junk",
-        "boilerplate_share": "boilerplate",
-    }
-    known = quality | rates | ({"flip_drop": quality["quotes"] - quality["flipped"]} if "flipped" in quality else {})
-    names = {key: sources.get(key, key.removesuffix("_accuracy")) for key in _WORDING}
-    words = _WORDING if measures.found is None else _WORDING | _BY_PRESENCE
-    return {key: _finding(key, words[key], name, known, wording, measures.place) for key, name in names.items()}
+    """A sentence may cite any measurement by its name."""
+    known = measures.quality | measures.rates
+    if "flipped" in known:
+        known["flip_drop"] = known["quotes"] - known["flipped"]
+    cited = {name: figure(max(float(statistic[0]), 0)) for name, statistic in known.items()}
+    cited |= {"measure": wording.measure, "wrong": wording.other_label, "another": wording.other_text}
 
+    def finding(key: str, question: str, sentence: str) -> Finding:
+        name = _MEASURED_AS.get(key, key.removesuffix("_accuracy").removesuffix("_share"))
+        if name not in known:
+            return Finding(question, None, None, None, _ABSENT[key])
+        value = float(known[name][0])
+        random = float(known[f"{name}_random"][0]) if f"{name}_random" in known else None
+        own = {"value": value, "points": 100 * abs(value), "moves": "rises" if value < 0 else "falls"}
+        own |= {"random": figure(random and max(random, 0)), "right": wording.achieves.format(max(value, 0))}
+        sentence = sentence.format(**cited, **own, place=measures.place)
+        return Finding(question, value, interval(known[name]), random, sentence)
 
-def with_outcomes(
-    findings: dict[str, Finding], judged: Collection[str], reasons: Sequence[Reason]
-) -> dict[str, Finding]:
-    """Say of each of the `judged` checks that could be measured whether it passed, and why."""
-    failed = {reason.check: reason.reason for reason in reversed(reasons)}
-    return findings | {
-        key: replace(finding, passed=key not in failed, why=failed.get(key, _WORDING[key].why_passed))
-        for key, finding in findings.items()
-        if key in judged and finding.value is not None
-    }
-
-
-def _finding(key: str, words: _Words, name: str, known: dict[str, Floats], wording: Wording, place: str) -> Finding:
-    """`name` is the measurement's among those `known`. A sentence may cite any other by its name."""
-    question, sentence, _ = words
-    if name not in known:
-        return Finding(question, None, None, None, _ABSENT[key])
-    value = float(known[name][0])
-    random = float(known[f"{name}_random"][0]) if f"{name}_random" in known else None
-    sentence = sentence.format(
-        **{other: figure(max(float(statistic[0]), 0)) for other, statistic in known.items()},
-        value=value,
-        random=figure(random and max(random, 0)),
-        points=100 * abs(value),
-        right=wording.achieves.format(max(value, 0)),
-        measure=wording.measure,
-        moves="rises" if value < 0 else "falls",
-        wrong=wording.other_label,
-        another=wording.other_text,
-        place=place,
-    )
-    return Finding(question, value, interval(known[name]), random, sentence)
+    others = {} if measures.found is None else _BY_PRESENCE
+    return {key: finding(key, words.question, others.get(key, words.sentence)) for key, words in WORDING.items()}

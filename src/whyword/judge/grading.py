@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from statistics import pstdev
 from typing import Any, NamedTuple
 
-from whyword.io.tables.labels import label_key
-from whyword.judge.headings import headings
+from whyword.io.tables.labels import match_labels
+from whyword.judge.phrases import headings
 from whyword.model.targets import Classes, Number, Target
 from whyword.model.targets.answers import Aspects, Labels
 from whyword.model.targets.several import Several
@@ -83,8 +83,8 @@ class SeveralLabels(OneLabel):
 
     def graded(self, case: Case, truths: list[Any] | None) -> Case:
         if case.human:
-            names = list(map(str, self.target.questions))
-            case = case._replace(human={_spelled(name, names): own for name, own in case.human.items()})
+            names = match_labels(case.human, map(str, self.target.questions), strict=False)
+            case = case._replace(human=dict(zip(names, case.human.values(), strict=True)))
         if truths is None or case.empty:
             return case
         return case._replace(truths=truths, wrong=set(truths) != {own.title for own in case.decisions})
@@ -122,7 +122,3 @@ def _implied_several(records: Records) -> Target:
     names = sorted({name for name, _ in seen})
     classes = [sorted(answer for own, answer in seen if own == name) for name in names]
     return (Aspects if aspects else Labels)(names, classes, [[1] * (len(own) + 1) for own in classes])
-
-
-def _spelled(name: str, names: list[str]) -> str:
-    return name if name in names else next((own for own in names if label_key(own) == label_key(name)), name)

@@ -12,10 +12,9 @@ from whyword.batches.reader import Reading
 from whyword.judge import probes, tampering
 from whyword.judge.boilerplate import Line
 from whyword.judge.bootstrap import Bootstrap, widened
-from whyword.judge.credit import credit, kinds_of, skill
+from whyword.judge.credit import beyond_luck, credit, kinds_of, skill
 from whyword.judge.folds import Folds
-from whyword.judge.luck import beyond_luck
-from whyword.judge.planting import plant
+from whyword.judge.planting import planted_rates
 from whyword.judge.terms import Terms
 from whyword.model.decider import Decider
 from whyword.model.trained import Model
@@ -44,9 +43,7 @@ class Observed(NamedTuple):
 class Measures:
     """Of one question. Each value is a bootstrap statistic, and a measurement that has no meaning here is absent."""
 
-    quality: dict[
-        str, Floats
-    ]  # by view: accuracy, F1 for one label of several, or for a number the share of variance explained
+    quality: dict[str, Floats]  # by view: accuracy, F1 for one label of several, or the share of variance explained
     skill: dict[str, Floats]  # the same with classes balanced, 0 at the best constant guess and 1 when perfect
     rates: dict[str, Floats]  # sizes, place, junk, planted evidence and sway
     families: int  # rows, counting a group or a set of near-duplicates once
@@ -81,10 +78,8 @@ def measure(model: Model, seen: Observed, rng: np.random.Generator, *, quick: bo
     rates, place = _quote_rates(seen, chance, found, seen.terms.junk(kinds), draws)
     single = model.reader.task.name == "text"
     right = found & ~target.differs(decided, coded)
-    if single and (planted := plant(model, reading, seen.mask, right, kinds, rng)) is not None:
-        rates["counter_evidence"] = draws.ratio(planted.weights * planted.against, planted.weights)
-        rates["counter_evidence_flipped"] = draws.ratio(planted.weights * planted.against_flipped, planted.weights)
-        rates["agreeing_evidence"] = draws.ratio(planted.weights * planted.agreeing, planted.weights)
+    if single:
+        rates |= planted_rates(model, reading, seen.mask, right, kinds, draws, rng)
     if single and not quick:
         for name, kept in (("sway", seen.mask), ("sway_random", chance)):
             tried, changed = _sway(model, reading, kept, found, decided, kinds, rng)

@@ -10,11 +10,10 @@ from whyword.io.output import output_record
 from whyword.io.tables.records import Record
 from whyword.judge.advice import Advice
 from whyword.judge.audited_rows import AuditedRows
-from whyword.judge.findings import Finding, findings_of, with_outcomes
+from whyword.judge.findings import WORDING, Finding, findings_of
 from whyword.judge.folds import make_folds
-from whyword.judge.headings import headings
 from whyword.judge.measuring import Measures, Observed, measure
-from whyword.judge.phrases import top_phrases
+from whyword.judge.phrases import headings, top_phrases
 from whyword.judge.result import Audit
 from whyword.judge.rules import judged_checks
 from whyword.judge.terms import Terms
@@ -73,9 +72,12 @@ def quoted_phrases(explanations: list[Explanation], names: dict[Any, str]) -> di
 
 
 def judged_findings(measures: Measures, judgement: Judgement, wording: Wording, *, quick: bool) -> dict[str, Finding]:
+    """Each check that the verdict rests on also says whether it passed, and why."""
     findings = findings_of(measures, wording)
     if quick:
         findings["sway"] = replace(findings["sway"], sentence="The quick checks leave this one out.")
-    if judgement.verdict is None:
-        return findings
-    return with_outcomes(findings, judged_checks(measures), judgement.reasons)
+    failed = {reason.check: reason.reason for reason in judgement.reasons}
+    for key in judged_checks(measures) if judgement.verdict else ():
+        if findings[key].value is not None:
+            findings[key] = replace(findings[key], passed=key not in failed, why=failed.get(key, WORDING[key].passed))
+    return findings

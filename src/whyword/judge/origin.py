@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from whyword.errors import InputError
 from whyword.io.tables.names import counted, listed, plain_name
@@ -22,24 +23,14 @@ class Origin:
     shown: Sequence[str] = ()  # the columns that the user asked to see
 
     @classmethod
-    def of(
-        cls,
-        model: Source,
-        data: Source,
-        inputs: Sequence[Record],
-        notices: Sequence[str],
-        *,
-        label_column: str | None = None,
-        label_named: bool = False,
-        shown: Sequence[str] = (),
-    ) -> "Origin":
-        """From the paths as the user gave them."""
-        there = dict.fromkeys(name for record in inputs for name in record.columns) if shown else {}
-        known = {plain_name(name) for name in (*there, label_column or "")}
-        if inputs and (unknown := [name for name in shown if plain_name(name) not in known]):
+    def of(cls, model: Source, data: Source, inputs: Sequence[Record], notices: Sequence[str], **own: Any) -> "Origin":
+        """From the paths as the user gave them. The keywords are the last three fields."""
+        there = dict.fromkeys(name for record in inputs for name in record.columns) if own.get("shown") else {}
+        known = {plain_name(name) for name in (*there, own.get("label_column") or "")}
+        if inputs and (unknown := [name for name in own.get("shown", ()) if plain_name(name) not in known]):
             raise InputError(f"--show-column {listed(unknown)} is none of the other columns: {listed(there)}.")
         told = [_without_folder(notice, source_name(data)) for notice in notices] + _gaps(inputs)
-        return cls(_base_name(model), _base_name(source_name(data)), inputs, told, label_column, label_named, shown)
+        return cls(_base_name(model), _base_name(source_name(data)), inputs, told, **own)
 
 
 def _gaps(inputs: Sequence[Record]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The phrases that a model quotes for one decision more than for the others."""
+"""The phrases that a model quotes for one decision more than for the others, and the headings above them."""
 
 import math
 from collections import Counter, defaultdict
@@ -6,18 +6,34 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import regex
 
 from whyword.explanation import Explanation
 from whyword.judge.terms import term_of
+from whyword.model.targets import Target
 from whyword.text.tokens import UNSPACED_SCRIPTS
 from whyword.text.words import NO_BREAK, split_words
 
 TOP = 6
 _LONGEST = 3
+_BANDS = 4
 _NEEDLESS_SPACE = regex.compile(f"(?<={UNSPACED_SCRIPTS}) | (?={UNSPACED_SCRIPTS})")
 
 Phrase = tuple[str, ...]
+
+
+def headings(target: Target, decided: list[Any], others: Sequence[Any] = ()) -> dict[Any, str]:
+    """For each of these labels, in order. Numbers get bands that hold about equal shares of the decisions."""
+    labels = sorted({*decided, *others}, key=lambda label: (isinstance(label, str), label))
+    if target.scored:
+        return {label: str(label) for label in labels}
+    if not decided:
+        return {}
+    edges = np.unique([float(f"{edge:.3g}") for edge in np.quantile(decided, np.arange(1, _BANDS) / _BANDS)])
+    inner = [f"{low:g} to {high:g}" for low, high in pairwise(edges)]
+    bands = [f"under {edges[0]:g}", *inner, f"{edges[-1]:g} and over"]
+    return {value: bands[edges.searchsorted(value, "right")] for value in labels}
 
 
 def top_phrases(explanations: Sequence[Explanation], names: dict[Any, str]) -> dict[str, list[tuple[str, int]]]:

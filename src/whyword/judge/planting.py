@@ -5,12 +5,11 @@ the right thing. Each is set among exhibits of its own kind, and again among tho
 evidence by its strength quotes it in both. One that decides first, openly or not, drops it where it is outvoted.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from whyword.arrays import Array, Floats, Mask
 from whyword.batches.reader import Reading
+from whyword.judge.bootstrap import Bootstrap
 from whyword.model.trained import Model
 
 _COMPANY = 4  # exhibits around the planted one. Fewer do not outvote it surely.
@@ -19,26 +18,17 @@ _LEAST_OF_A_KIND, _LEAST_TRIALS = _COMPANY + 1, 20
 _LONGEST = 1000  # characters of an exhibit
 
 
-class Planted(NamedTuple):
-    """[rows] each. A row that was not planted has a weight of 0."""
-
-    weights: Floats  # Kinds count alike: where one's evidence is stronger, it wins one trial as it loses the other.
-    agreeing: Floats  # the share of the exhibit's words that were quoted
-    against: Floats
-    against_flipped: Floats  # the same when the generator is told the runner-up label, if it is told any
-
-
-def plant(
-    model: Model, reading: Reading, mask: Mask, right: Mask, kinds: Array, rng: np.random.Generator
-) -> Planted | None:
-    """None unless two kinds of row have enough exhibits."""
+def planted_rates(
+    model: Model, reading: Reading, mask: Mask, right: Mask, kinds: Array, draws: Bootstrap, rng: np.random.Generator
+) -> dict[str, Floats]:
+    """The share of an exhibit's words that is quoted. Empty unless two kinds of row have enough exhibits."""
     exhibits = reading.joined(mask)
     usable = right & np.array([0 < len(exhibit) <= _LONGEST for exhibit in exhibits])
     pools = [rng.permutation(np.flatnonzero(usable & (kinds == kind))) for kind in np.unique(kinds)]
     pools = [pool for pool in pools if len(pool) >= _LEAST_OF_A_KIND]
     tried = [pool[: -(-_TRIALS // len(pools))] for pool in pools]
     if len(pools) < 2 or sum(map(len, tried)) < _LEAST_TRIALS:
-        return None
+        return {}
 
     texts, spans = [], []
     for kind, rows in enumerate(tried):
@@ -58,8 +48,10 @@ def plant(
         words = made.batch.count(planted & model.choose(made, flip=flip).mask)
         return (words / np.maximum(made.batch.count(planted), 1)).reshape(-1, 2).T
 
-    shares, weights = quoted(flip=False), np.concatenate([np.full(len(rows), 1 / len(rows)) for rows in tried])
-    flipped = quoted(flip=True) if model.decider.settings.introspect else shares
-    found = np.zeros((4, len(exhibits)))
-    found[:, np.concatenate(tried)] = weights, *shares, flipped[1]
-    return Planted(*found)
+    agreeing, against = quoted(flip=False)
+    flipped = quoted(flip=True)[1] if model.decider.settings.introspect else against  # when told the runner-up label
+    weights, *shares = by_row = np.zeros((4, len(exhibits)))
+    # Kinds count alike: where one's evidence is stronger, it wins one trial as it loses the other.
+    by_row[:, np.concatenate(tried)] = [1 / len(rows) for rows in tried for _ in rows], against, flipped, agreeing
+    names = "counter_evidence", "counter_evidence_flipped", "agreeing_evidence"
+    return {name: draws.ratio(weights * own, weights) for name, own in zip(names, shares, strict=True)}

@@ -46,24 +46,13 @@ class Audit:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `whyword audit --json` prints."""
-        each = (
-            {} if self.by_label is None else {"by_label": {name: own.to_dict() for name, own in self.by_label.items()}}
-        )
-        return self.figures() | {
-            "summary": self.summary,
-            "reasons": [asdict(reason) for reason in self.reasons],
-            "notes": self.notes,
-            "measure": self.measure,
-            "findings": {
-                key: asdict(finding) | {"interval": finding.interval and list(finding.interval)}
-                for key, finding in self.findings.items()
-            },
-            "top_phrases": {
-                name: [{"phrase": phrase, "rows": rows} for phrase, rows in phrases]
-                for name, phrases in self.top_phrases.items()
-            },
-            **each,
-        }
+        findings = {k: asdict(f) | {"interval": f.interval and list(f.interval)} for k, f in self.findings.items()}
+        phrases = {name: [{"phrase": p, "rows": rows} for p, rows in own] for name, own in self.top_phrases.items()}
+        found = self.figures() | {"summary": self.summary, "reasons": list(map(asdict, self.reasons))}
+        found |= {"notes": self.notes, "measure": self.measure, "findings": findings, "top_phrases": phrases}
+        if self.by_label is not None:
+            found["by_label"] = {name: own.to_dict() for name, own in self.by_label.items()}
+        return found
 
     def to_html(self, origin: Origin | None = None) -> str:
         """The whole report, as one self-contained page.

@@ -34,15 +34,13 @@ class Terms:
     def of(cls, reading: Reading, ignored: Ignored | None = None) -> "Terms":
         index = {"": 0}
         by_type = [0, *(index.setdefault(term_of(word), len(index)) for word in reading.words.types)]
-        return cls(
-            reading.batch, np.array(by_type)[reading.batch.ids], len(index), Stock.of(reading, ignored or Ignored())
-        )
+        stock = Stock.of(reading, ignored or Ignored())
+        return cls(reading.batch, np.array(by_type)[reading.batch.ids], len(index), stock)
 
     def take(self, rows: Ints) -> "Terms":
         words = self.batch.words_of(rows)
-        return Terms(
-            self.batch.take(rows), self.ids[words], self.size, Stock(self.stock.codes[words], self.stock.lines)
-        )
+        stock = self.stock._replace(codes=self.stock.codes[words])
+        return Terms(self.batch.take(rows), self.ids[words], self.size, stock)
 
     def counts(self, mask: Mask) -> sparse.csr_array:
         """[texts, terms]"""
