@@ -338,3 +338,14 @@ def test_a_repeated_typo_among_yes_and_no_is_no_third_class(write, odd):
     else:
         with pytest.raises(InputError, match=f"line 22: the label 'late' has '{odd}'"):
             read_table(path, label=["late", "wet"])
+
+
+def test_tags_in_angle_brackets_are_lists(write):
+    lists = [own for own in LISTS if own]
+    glued = ["".join(f"<{name}>" for name in own) for own in lists]
+    path = write("a.csv", column(glued))
+    assert read_table(path).labels == given_labels(glued, TEXTS[: len(glued)], []).labels == lists
+    assert read_table(path, several=False).labels == glued
+    assert read_table(write("a.csv", column(["<a>", "<b>"] * 3))).labels[:2] == ["<a>", "<b>"]
+    with pytest.raises(InputError, match="some rows hold several values"):
+        read_table(write("a.csv", column(["a", "<a><b>", "b"])))

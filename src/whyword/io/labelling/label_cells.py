@@ -19,6 +19,7 @@ _WORDS = "yes/no y/n ja/nein oui/non sí/no"  # which may be the classes of an a
 _MARKS = "true/false t/f wahr/falsch vrai/faux checked/unchecked ticked/unticked selected/not_selected x/0 ✓/☐ ✔/☐ ☑/☐"
 _TICKS = {word: 1.0 - no for pair in f"{_WORDS} {_MARKS}".split() for no, word in enumerate(pair.split("/"))}
 _BRACKETED = re.compile(r"\[[^][]*\]|\{[^{}:]*\}|\([^()]*\)")
+_TAGS = re.compile(r"(?:<[^<>]+>)+")  # as Stack Exchange writes them
 _NAMING = ("label", "name", "value", "uri", "code", "id")  # the keys of a label's object, the best first
 _DESCRIBING = {*_NAMING, "url", "node_id", "color", "default", "description", "notation"}
 _OPINIONS = {"good", "bad", "positive", "negative", "pos", "neg"}
@@ -36,6 +37,10 @@ class Across(dict[Any, Any]):
     """A row's cells in several label columns."""
 
 
+def is_filled(label: Any) -> bool:
+    return not all(map(is_missing, label.values() if isinstance(label, Across) else [label]))
+
+
 class LabelCells:
     """Where a row has a cell for each of `names`, `form` says what those are: ticks, slots or aspects."""
 
@@ -44,6 +49,9 @@ class LabelCells:
         self._missing = None if wanted.missing_label is None else label_key(wanted.missing_label)
         typed = {cell.strip() for cell in cells if isinstance(cell, str)} - {""}
         self._bracketed = all(map(_BRACKETED.fullmatch, typed)) and any("," in cell for cell in typed)
+        tags = list(filter(_TAGS.fullmatch, typed)) if wanted.several is not False else []
+        all_tags = wanted.several and not wanted.label_separator and len(tags) == len(typed)
+        self._tagged = all_tags or any("><" in cell for cell in tags)
         self.cells = list(map(self._unpacked, cells))
         lists = [cell for cell in self.cells if isinstance(cell, list)]
         rows = [cell for cell in self.cells if isinstance(cell, dict)]
@@ -126,6 +134,8 @@ class LabelCells:
 
     def _unpacked(self, cell: Any) -> Any:
         cell = literal(cell)
+        if self._tagged and isinstance(cell, str) and _TAGS.fullmatch(cell.strip()):
+            return re.findall(r"<([^<>]+)>", cell)
         if self._bracketed and isinstance(cell, str) and _BRACKETED.fullmatch(cell.strip()):
             return [part.strip().strip("\"'") for part in cell.strip()[1:-1].split(",")]
         return list(cell) if isinstance(cell, tuple) else cell

@@ -1,7 +1,7 @@
 """Turn the rows that annotation tools export into plain ones."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from whyword.errors import InputError
@@ -16,11 +16,8 @@ _UNANSWERED = "Prodigy tasks that whyword wrote hold predictions, so they have n
 
 def tool_rows(rows: Iterator[Row], notices: list[str]) -> Iterator[Row]:
     """The rows of other files pass unchanged."""
-    first = next(rows, None)
-    if first is None:
-        return rows
-    rows = chain([first], rows)
-    return annotated_rows(rows, notices) if is_export(first.values) else _accepted(rows, notices)
+    first = list(islice(rows, 1))
+    return (annotated_rows if first and is_export(first[0].values) else _accepted)(chain(first, rows), notices)
 
 
 def _accepted(rows: Iterable[Row], notices: list[str]) -> Iterator[Row]:
@@ -43,9 +40,8 @@ def _accepted(rows: Iterable[Row], notices: list[str]) -> Iterator[Row]:
 
 def _chosen(where: str, accepted: list[Any], options: Any) -> Any:
     """A list of labels or, where each option names its `aspect` and `label` as ours do, a dict."""
-    if not isinstance(options, list) or not options:
-        return accepted
-    if not all(isinstance(own, dict) and own.keys() >= {"id", "aspect", "label"} for own in options):
+    options = options if isinstance(options, list) else []
+    if not options or not all(isinstance(own, dict) and own.keys() >= {"id", "aspect", "label"} for own in options):
         return accepted
     chosen: dict[str, Any] = {}
     for own in (own for own in options if own["id"] in accepted):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whyword.errors import InputError
-from whyword.io.tables.decoding import filled_lines, read_lines
+from whyword.io.tables.decoding import filled_lines
 from whyword.io.tables.records import Record
-from whyword.io.tables.source import Source, source_name
+from whyword.io.tables.source import Source
 
 _QUESTION_FILES = ("text_tokenized.txt.gz", "text_tokenized.txt")
 
@@ -32,9 +32,9 @@ class CandidateList:
 def read_candidate_lists(source: Source, *, encoding: str | None = None) -> list[CandidateList]:
     """The lines of train_random.txt, dev.txt or test.txt, in order. Needs no question file."""
     lists = []
-    for where, line in filled_lines(source_name(source), read_lines(source, encoding, [])):
+    for where, line in filled_lines(source, encoding, []):
         try:
-            (query,), similar, candidates, *scores = (cell.split() for cell in line.rstrip().split("\t"))
+            (query,), similar, candidates, *scores = (cell.split() for cell in line.split("\t"))
             bm25 = [float(score) for score in scores[0]] if scores else None
             if len(scores) > 1 or (bm25 is not None and len(bm25) != len(candidates)):
                 raise ValueError
@@ -77,12 +77,11 @@ def read_askubuntu(
             candidates = chance.sample(entry.similar, min(positives, len(entry.similar)))
             candidates += chance.sample(others, min(negatives, len(others)))
         for rank, candidate in enumerate(candidates):
-            for question in (entry.query_id, candidate):
-                if question not in questions:
-                    raise InputError(
-                        f"{entry.where}: question {question!r} is not in {_QUESTION_FILES[0]}. "
-                        "Check that both files come from one release."
-                    )
+            if unknown := [question for question in (entry.query_id, candidate) if question not in questions]:
+                raise InputError(
+                    f"{entry.where}: question {unknown[0]!r} is not in {_QUESTION_FILES[0]}. "
+                    "Check that both files come from one release."
+                )
             score = {} if entry.bm25 is None else {"bm25": entry.bm25[rank]}
             yield Record(
                 text=(questions[entry.query_id], questions[candidate]),
@@ -101,5 +100,5 @@ def _read_questions(folder: Path, encoding: str | None, notices: list[str]) -> d
             f"The questions' texts are missing: there is no {folder / _QUESTION_FILES[0]}. "
             "The lists hold only ids, so put that file beside them."
         )
-    rows = (line.split("\t") for line in read_lines(path, encoding, notices) if line.strip())
+    rows = (line.split("\t") for _, line in filled_lines(path, encoding, notices))
     return {cells[0].strip(): " ".join(cell.strip() for cell in cells[1:] if cell.strip()) for cells in rows}

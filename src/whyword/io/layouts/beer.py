@@ -1,22 +1,23 @@
 """The BeerAdvocate reviews of Lei et al. 2016, and the single-aspect task made from them (appendix C)."""
 
+import json
 import random
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from whyword.errors import InputError
 from whyword.io.layouts.joining import TokenText
-from whyword.io.tables.decoding import filled_lines, read_lines
-from whyword.io.tables.json_rows import json_lines
+from whyword.io.tables.decoding import filled_lines
 from whyword.io.tables.names import counted
 from whyword.io.tables.read_options import ReadOptions
 from whyword.io.tables.records import Record
-from whyword.io.tables.source import Source, source_name
+from whyword.io.tables.source import Source
 
 ASPECTS = ("appearance", "aroma", "palate", "taste", "overall")
 _OTHER_NAMES = {"look": "appearance", "smell": "aroma", "feel": "palate", "mouthfeel": "palate"}
+_ORDINARY = "For an ordinary table, leave out --format."
 _APPEARANCE = re.compile(r"(?<!\S)(?:a|appearance) ?:", re.IGNORECASE)
 _HEADING = re.compile(
     r"(?<!\S)(?:a|s|t|m|d|o|mf|appearance|smell|aroma|nose|taste|mouthfeel|drinkability|overall|notes|presentation"
@@ -30,10 +31,10 @@ def read_beer(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterat
     index, single = _aspect_index(wanted.aspect), wanted.format == "beer-single"
     if single and index:
         raise InputError("--format beer-single is the appearance task. Leave out --aspect, or use --format beer.")
-    name, lines = source_name(source), read_lines(source, wanted.encoding, notices)
-    first = next(lines, "")
-    annotated = first.lstrip().startswith("{")
-    records = (_annotations if annotated else _reviews)(name, chain([first], lines), index)
+    lines = filled_lines(source, wanted.encoding, notices)
+    first = list(islice(lines, 1))
+    annotated = any(line.startswith("{") for _, line in first)
+    records: Iterator[Record] = ((_annotation if annotated else _review)(*line, index) for line in chain(first, lines))
     if single:
         records = _appearance_sections(records, notices)
     if wanted.regression:
@@ -67,32 +68,25 @@ def _rating(ratings: Iterable[str | float], index: int) -> float:
     return numbers[index]
 
 
-def _reviews(name: str, lines: Iterable[str], index: int) -> Iterator[Record]:
-    for where, line in filled_lines(name, lines):
-        ratings, _, text = line.partition("\t")
-        try:
-            rating = _rating(ratings.split(), index)
-        except ValueError:
-            raise InputError(
-                f"{where}: expected five ratings from 0 to 1, a tab and the review. "
-                "For an ordinary table, leave out --format."
-            ) from None
-        yield Record(text.strip(), rating, columns={"rating": rating}, where=where)
+def _review(where: str, line: str, index: int) -> Record:
+    ratings, _, text = line.partition("\t")
+    try:
+        rating = _rating(ratings.split(), index)
+    except ValueError:
+        raise InputError(f"{where}: expected five ratings from 0 to 1, a tab and the review. {_ORDINARY}") from None
+    return Record(text.strip(), rating, columns={"rating": rating}, where=where)
 
 
-def _annotations(name: str, lines: Iterable[str], index: int) -> Iterator[Record]:
-    for where, row, _ in json_lines(name, lines):
-        try:
-            if not isinstance(row["x"], list):
-                raise TypeError
-            tokens, rating = TokenText(row["x"]), _rating(row["y"], index)
-            marked = [(int(start), int(end)) for start, end in row[str(index)]]
-        except (KeyError, TypeError, ValueError):
-            raise InputError(
-                f'{where}: expected tokens "x", five ratings "y" and token spans "{index}", as in annotations.json. '
-                "For ordinary JSON Lines, leave out --format."
-            ) from None
-        yield Record(tokens.text, rating, tokens.spans(where, marked), columns={"rating": rating}, where=where)
+def _annotation(where: str, line: str, index: int) -> Record:
+    try:
+        if not isinstance((row := json.loads(line))["x"], list):
+            raise TypeError
+        tokens, rating = TokenText(row["x"]), _rating(row["y"], index)
+        marked = [(int(start), int(end)) for start, end in row[str(index)]]
+    except (KeyError, TypeError, ValueError, RecursionError):
+        expected = f'JSON with tokens "x", five ratings "y" and token spans "{index}", as in annotations.json'
+        raise InputError(f"{where}: expected {expected}. {_ORDINARY}") from None
+    return Record(tokens.text, rating, tokens.spans(where, marked), columns={"rating": rating}, where=where)
 
 
 def _appearance_sections(records: Iterable[Record], notices: list[str]) -> Iterator[Record]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from whyword.errors import InputError
-from whyword.io.tables.decoding import filled_lines, read_lines
+from whyword.io.tables.decoding import filled_lines
 from whyword.io.tables.names import listed
 from whyword.io.tables.read_options import ReadOptions
 from whyword.io.tables.records import Record
-from whyword.io.tables.source import Source, source_name
+from whyword.io.tables.source import Source
 from whyword.text.tokens import ENTITY_MARKS
 
 _RELATIONS = (
@@ -21,8 +21,8 @@ _SENTENCE = re.compile(r'(\d+)\s+"(.*)"')
 
 def read_semeval(source: Source, wanted: ReadOptions, notices: list[str]) -> Iterator[Record]:
     """Sentences with their entity marks. The test file without answers gives records without labels."""
-    record, lines = None, map(str.strip, read_lines(source, wanted.encoding, notices))
-    for where, line in filled_lines(source_name(source), lines):
+    record = None
+    for where, line in filled_lines(source, wanted.encoding, notices):
         if line.startswith("Comment"):
             continue
         if sentence := _SENTENCE.fullmatch(line):

@@ -22,6 +22,7 @@ from whyword.io.tables.span_cells import literal, span_items
 
 _ROLES = ("text_pair", "label", "group", "rationale", "rationale_pair")
 _ID = re.compile(r"(?:.*_)?(?:id|index|idx|uuid|group|split|file|date)|unnamed:_\d+")
+_SLOT = re.compile(r"(label|tag|code|topic|category)s?_?\d+")
 _CIRCUMSTANCE = re.compile(  # of a text. Their values repeat as labels do.
     r"(?:.*_)?(?:lang|language|locale|country|region|state|city|source|site|channel|platform|device|browser|version|author"
     r"|user|username|annotator|agent|gender|sex|year|month|week|day|currency)(?:_code|_name)?"
@@ -126,10 +127,8 @@ class Columns:
 
     def _labels(self, given: str) -> list[str]:
         """One column, or a range such as late:wet or 3-9."""
-        ends, names = (
-            re.fullmatch(r"(\d+)-(\d+)", given) or re.fullmatch(r"(.+?)(?::|\.\.)(.+)", given),
-            list(self._values),
-        )
+        ends = re.fullmatch(r"(\d+)-(\d+)", given) or re.fullmatch(r"(.+?)(?::|\.\.)(.+)", given)
+        names = list(self._values)
         if ends and not self._column(given) and all(found := [self._column(end) or "" for end in ends.groups()]):
             first, last = sorted(map(names.index, found))
             return names[first : last + 1]
@@ -144,11 +143,8 @@ class Columns:
 
     def _given(self, column: str | int, role: str) -> str:
         found = self._column(str(column))
-        if (
-            self.is_our_output
-            and role == "label"
-            and found in (None, *map(self._called, ("label", "score", "decisions")))
-        ):
+        decisions = map(self._called, ("label", "score", "decisions"))
+        if self.is_our_output and role == "label" and found in (None, *decisions):
             found = next(filter(None, map(self._called, TRUTHS)), None)  # explain moved the user's column there
             if found is None:
                 raise self._no_truth()
@@ -199,9 +195,7 @@ class Columns:
             return
         free = self._free()
         found = [column for column in free if plain_name(column) in LABEL_NAMES]
-        slots = [
-            column for column in free if re.fullmatch(r"(label|tag|code|topic|category)s?_?\d+", plain_name(column))
-        ]
+        slots = [column for column in free if _SLOT.fullmatch(plain_name(column))]
         if not found and slots[1:] and self._wanted.several:
             self.label_columns = slots
             return
@@ -223,11 +217,8 @@ class Columns:
             raise self._choose("has no one column that is clearly the label", "label")
 
     def _text_candidates(self) -> list[str]:
-        free = [
-            column
-            for column in self._free()
-            if plain_name(column) not in LABEL_NAMES and all(isinstance(v, str) for v in self._values[column])
-        ]
+        free = [column for column in self._free() if all(isinstance(value, str) for value in self._values[column])]
+        free = [column for column in free if plain_name(column) not in LABEL_NAMES]
         prose = [column for column in free if like_texts(self._cells(column))]
         named = [column for column in free if plain_name(column) in TEXT_NAMES]
         if len(prose) > 1:  # labels may be phrases too, but they repeat

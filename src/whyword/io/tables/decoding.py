@@ -15,15 +15,11 @@ _ENCODINGS = ["utf_16", "cp1252"]
 _FIX = "Save it as UTF-8, or name its encoding with --encoding."
 
 
-def read_lines(source: Source, encoding: str | None, notices: list[str]) -> Iterator[str]:
-    """The lines of a text file, gzipped or not, with their line ends."""
+def filled_lines(source: Source, encoding: str | None, notices: list[str]) -> Iterator[tuple[str, str]]:
+    """(place, line) for the lines of a text file that are not blank."""
     name = source_name(source)
-    return split_lines(name, decode(name, read_blocks(source), encoding, notices))
-
-
-def filled_lines(name: str, lines: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """(place, line) for those that are not blank."""
-    return ((f"{name}, line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
+    lines = enumerate(split_lines(name, decode(name, read_blocks(source), encoding, notices)), 1)
+    return ((f"{name}, line {number}", line.strip()) for number, line in lines if line.strip())
 
 
 def decode(

@@ -27,9 +27,7 @@ def text_rows(name: str, lines: Iterator[str], suffix: str, wanted: ReadOptions,
     """The rows of a text table, or the lines of prose."""
     head = list(islice(lines, limits.HEAD_ROWS))
     marks = "".join(head).count('"')
-    while (
-        marks % 2 and len(head) < 20 * limits.HEAD_ROWS and (line := next(lines, None))
-    ):  # to the end of a quoted cell
+    while marks % 2 and len(head) < 20 * limits.HEAD_ROWS and (line := next(lines, None)):  # to a quoted cell's end
         head.append(line)
         marks += line.count('"')
     declared = _SEP_LINE.fullmatch(head[0]) if head else None

@@ -17,9 +17,7 @@ from whyword.io.tables.text_files import fasttext_rows, folder_rows, line_rows
 from whyword.io.tables.workbook import workbook_rows
 
 _FASTTEXT_LINE = re.compile(r"^__label__[^\s,;|]+\s|\s__label__\S+\s*$")
-_REFERENCES = re.compile(
-    r"^(?:TY  - [A-Z]+|PMID- \d+|@[A-Za-z]+\{[^\s,]+,)\s*$", re.MULTILINE
-)  # PubMed's and BibTeX too
+_REFERENCES = re.compile(r"(?m)^(?:TY  - [A-Z]+|PMID- \d+|@[A-Za-z]+\{[^\s,]+,)\s*$")  # RIS, PubMed and BibTeX
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREADABLE = {
     b"%PDF-": "a PDF",

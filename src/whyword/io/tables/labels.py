@@ -9,9 +9,7 @@ from typing import Any
 from whyword.errors import InputError
 from whyword.io.tables.names import listed
 
-BLANK = type(
-    "Blank", (str,), {}
-)()  # An empty cell of several labels. Either none applies, or nobody has read the text.
+BLANK = type("Blank", (str,), {})()  # An empty cell of several labels: none applies, or nobody has read the text.
 NULLS = frozenset({"na", "n/a", "#n/a", "null", "nan", "?", "-"})
 
 

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 from whyword.errors import InputError
 from whyword.io.tables.names import listed
@@ -22,22 +23,14 @@ class Numeral(str):
 
 def parse_targets(records: Sequence[Record], notices: list[str], decimal: str | None = None) -> list[float]:
     """The records' labels as finite floats. One decimal mark, which `decimal` may name, must fit them all."""
-    readings: dict[str, list[float]] = {mark: [] for mark in decimal or _FORMS}
-    for record in records:
-        values = {mark: value for mark in _FORMS if (value := _number(record.label, mark)) is not None}
-        if not values:
-            raise InputError(
-                f"{record.where}: the label {listed([record.label])} is not a number, which regression needs. "
-                "Correct it, or empty the cell to leave the row out."
-            )
-        readings = {mark: numbers for mark, numbers in readings.items() if mark in values}
+    readings = {mark: [_number(record.label, mark) for record in records] for mark in decimal or _FORMS}
+    for row, record in enumerate(records):
+        readings = {mark: numbers for mark, numbers in readings.items() if numbers[row] is not None}
         if not readings:
-            raise InputError(
-                f"{record.where}: the label {listed([record.label])} has another decimal mark than the table. "
-                "Use either points or commas throughout."
-            )
-        for mark, numbers in readings.items():
-            numbers.append(values[mark])
+            problem = "has another decimal mark than the table. Use either points or commas throughout."
+            if all(_number(record.label, mark) is None for mark in _FORMS):
+                problem = "is not a number, which regression needs. Correct it, or empty the cell to leave the row out."
+            raise InputError(f"{record.where}: the label {listed([record.label])} {problem}")
     if "." not in readings:
         notices.append("Read the commas in the labels as decimal commas.")
         return readings[","]
@@ -50,7 +43,8 @@ def parse_targets(records: Sequence[Record], notices: list[str], decimal: str | 
     return readings["."]
 
 
-def _number(label: object, decimal: str) -> float | None:
+def _number(label: object, decimal: str) -> Any:
+    """A float, or None if the label is none with this decimal mark."""
     text = unicodedata.normalize("NFKC", str(label)).strip().replace("\u2212", "-")
     if isinstance(label, str) and not isinstance(label, Numeral):
         if not _FORMS[decimal].fullmatch(text):

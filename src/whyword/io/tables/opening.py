@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from whyword.errors import InputError
-from whyword.io.labelling.label_cells import Across, LabelCells
+from whyword.io.labelling.label_cells import Across, LabelCells, is_filled
 from whyword.io.labelling.own_output import TRUTHS, as_written, is_foreign, kind_of, typed_label
 from whyword.io.labelling.tools import tool_rows
 from whyword.io.tables import limits
@@ -94,11 +94,10 @@ def open_cells(source: Source, wanted: ReadOptions) -> RecordStream:
         record = _record(as_written(row) if ours else row, found.get(ours) or columns_of(ours, [row]), wanted, lost)
         if foreign or not (ours or kind_of(row.values)):
             return record
-        cells = record.label.values() if isinstance(record.label, Across) else [record.label]
-        if ours and not all(map(is_missing, cells)):
+        if ours and is_filled(record.label):
             return record
-        typed = typed_label(row.values)
-        return replace(record, label=typed) if typed is not None or (ours and len(cells) == 1) else record
+        typed, lone = typed_label(row.values), not isinstance(record.label, Across)
+        return replace(record, label=typed) if typed is not None or (ours and lone) else record
 
     first, records = next(iter(found.values())), _checked(map(read, chain(head, rows)), notices, lost)
     return RecordStream(records, notices, first.roles.get("label"), list(first.texts.values()))

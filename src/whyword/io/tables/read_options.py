@@ -47,10 +47,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         mark, formats = self.separator_mark, ", ".join(FORMATS)
         for fine, problem in (
-            (
-                self.format in (None, *FORMATS),
-                f"Unknown format {self.format!r}. Use one of {formats}, or leave it out.",
-            ),
+            (self.format in (None, *FORMATS), f"Unknown format {self.format!r}. Use {formats}, or omit it."),
             (self.aspect is None or self.format in ("beer", "beer-single"), "--aspect needs --format beer."),
             (mark is None or (len(mark) == 1 and mark not in "\"'\r\n"), "--separator takes one character, or tab."),
             (self.quote_mark in ('"', "'", ""), "--quote takes \", ' or none."),

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from whyword.errors import InputError
-from whyword.io.labelling.label_cells import Across, LabelCells
+from whyword.io.labelling.label_cells import Across, LabelCells, is_filled
 from whyword.io.labelling.several import check_doubts, has_several, read_labels
 from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_within
 from whyword.io.tables.names import counted, is_number, plain_name
@@ -86,7 +86,7 @@ def read_labelled(source: Source, wanted: ReadOptions, *, last_wins: bool = Fals
     if last_wins and not (wanted.several and all(isinstance(literal(r.label), str) for r in records)):
         last: dict[Any, Record] = {}
         for record in records:
-            if record.text not in last or record.label is None or _is_filled(record.label):
+            if record.text not in last or record.label is None or is_filled(record.label):
                 last[record.text] = record
         records = list(last.values())
     cells = LabelCells([record.label for record in records], column, wanted)
@@ -136,10 +136,6 @@ def _table(read: Labelled, wanted: ReadOptions) -> Table:
         notices=read.notices,
         label_columns=list(read.label_columns),
     )
-
-
-def _is_filled(label: Any) -> bool:
-    return not all(map(is_missing, label.values() if isinstance(label, Across) else [label]))
 
 
 def with_text(records: list[Record], notices: list[str]) -> list[Record]:

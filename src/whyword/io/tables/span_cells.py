@@ -26,9 +26,8 @@ def literal(value: Any) -> Any:
             found = ast.literal_eval(_NUMPY_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), spelled))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return value
-    return (
-        sorted(found, key=str) if isinstance(found, set) else found if isinstance(found, list | tuple | dict) else value
-    )
+    found = sorted(found, key=str) if isinstance(found, set) else found
+    return found if isinstance(found, list | tuple | dict) else value
 
 
 def span_items(value: Any) -> list[Any] | None:

@@ -77,12 +77,10 @@ def _check_extent(name: str, xml: IO[bytes]) -> None:
 
 
 def _named_sheet(name: str, titles: list[str], wanted: str) -> str:
-    for title in titles:
-        if plain_name(title) == plain_name(wanted):
-            return title
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(titles):
-        return titles[int(wanted) - 1]
-    raise InputError(f"{name} has no sheet {wanted!r}. Give --sheet one of: {listed(titles)}.")
+    known = {str(number): title for number, title in enumerate(titles, 1)} | {plain_name(t): t for t in titles[::-1]}
+    if plain_name(wanted) not in known:
+        raise InputError(f"{name} has no sheet {wanted!r}. Give --sheet one of: {listed(titles)}.")
+    return known[plain_name(wanted)]
 
 
 def _find_sheet(name: str, book: Any, titles: list[str], wanted: ReadOptions) -> str:
