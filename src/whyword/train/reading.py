@@ -69,7 +69,7 @@ def reader_for(request: Request, team: Team) -> tuple[Reader, Frozen | None]:
 def _affordable(request: Request, words: Words) -> bool:
     data = request.data
     rows = len(data.rows) + len(data.held_out)
-    labelled_words = words.bounds[len(data.rows) * data.task.parts] * rows / len(data.rows)
+    labelled_words = words.bounds[len(data.rows) * data.task.parts] * rows / max(len(data.rows), 1)
     few = rows <= recipe.ENCODER_TRIAL_ROWS and labelled_words <= recipe.ENCODER_TRIAL_WORDS
     return few and data.task.name == "text" and data.chances is None
 
