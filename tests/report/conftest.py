@@ -1,4 +1,5 @@
 import pytest
+from rich.console import Console
 
 from whyword import Explanation, Span
 from whyword.explanation import Decision, Findings
@@ -39,6 +40,25 @@ def findings():
         return Findings(text, [decision(text, *own) for own in decisions], review).to_dict() | others
 
     return make
+
+
+@pytest.fixture
+def tiles(page):
+    """The figures at the head of the page, by their titles."""
+    return lambda: dict(zip(*(page.locator(f".tiles {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True))
+
+
+@pytest.fixture(scope="session")
+def lines():
+    """What a terminal shows of a view, without its padding."""
+
+    def shown(view):
+        console = Console(width=200, color_system=None)
+        with console.capture() as captured:
+            console.print(view)
+        return [" ".join(line.split()) for line in captured.get().splitlines()]
+
+    return shown
 
 
 @pytest.fixture

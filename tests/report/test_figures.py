@@ -20,10 +20,6 @@ POINTS = [
 ]
 
 
-def tiles(page):
-    return dict(zip(*(page.locator(f".tiles {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True))
-
-
 def table(page, card):
     return [row.split() for row in page.locator(f"{card} tbody tr").all_inner_texts()]
 
@@ -73,13 +69,13 @@ def test_no_spelling_of_a_path_leaves_its_folder_in_a_notice(path):
         ("1101?", False, "60.0%"),
     ],
 )
-def test_a_column_of_other_labels_is_not_the_truth(page, open_report, record, model, cells, named, correct):
+def test_a_column_of_other_labels_is_not_the_truth(page, open_report, record, model, cells, named, correct, tiles):
     core = replace(model.model_, decider=replace(model.model_.decider, target=Classes([0, 1], [5, 5], True)))
     rows = [record("It was fine.", "fine", 1, true_label=cell) for cell in cells]
     open_report(
         report_page(rows, model=core, origin=Origin(label_column="rating", label_named=named, shown=["rating"]))
     )
-    assert tiles(page).get("decided correctly") == correct
+    assert tiles().get("decided correctly") == correct
     assert page.locator("#errors, #confusion, #classes").count() == (3 if correct else 0)
     assert page.locator(".columns").all_inner_texts() == ([] if correct else [f"rating: {cell}" for cell in cells])
 
@@ -113,23 +109,23 @@ def test_errors_by_class_stand_above_the_texts_and_open_them(page, open_report, 
     assert numbers() == [4]
 
 
-def test_agreement_with_people_is_that_of_evaluate(page, open_report, model, unseen):
+def test_agreement_with_people_is_that_of_evaluate(page, open_report, model, unseen, tiles):
     texts, labels = unseen[0][:30], unseen[1][:30]
     spans = [[(5, 70)] if row % 3 else None for row in range(30)]
     inputs = map(Record, texts, labels, spans)
     open_report(report_page(map(output_record, (found.to_dict() for found in model.explain(texts)), inputs)))
     figures = model.evaluate(texts, labels, rationales=spans, aopc=False)
-    assert tiles(page)["agreement with people"] == f"{figures['f1']:.0%}"
+    assert tiles()["agreement with people"] == f"{figures['f1']:.0%}"
     assert page.locator("#agreement b").all_inner_texts() == [f"{figures[key]:.0%}" for key in ("recall", "precision")]
     page.click("#agreement button")
     assert page.inner_text("#shown") == "20 of 30 texts"
 
 
-def test_an_empty_text_has_no_decision_and_is_not_graded(page, open_report, record, numbers):
+def test_an_empty_text_has_no_decision_and_is_not_graded(page, open_report, record, numbers, tiles):
     rows = [record(" \n", "", "bad", 0.5, true_label="good"), record("Fine.", "Fine.", true_label="good")]
     open_report(report_page([*rows, record("Rude.", "Rude.", "bad", 0.55, true_label="bad")]))
     assert page.text_content(".head") == "empty text #1"
-    assert (tiles(page)["of them empty"], tiles(page)["decided correctly"]) == ("1", "100.0%")
+    assert (tiles()["of them empty"], tiles()["decided correctly"]) == ("1", "100.0%")
     page.select_option("#order", label="Least confident first")
     assert numbers() == [3, 2, 1]
     for control, choice in (("#label", "bad"), ("#confidence", "Under 60%")):
@@ -138,11 +134,13 @@ def test_an_empty_text_has_no_decision_and_is_not_graded(page, open_report, reco
         page.click("#clear")
 
 
-def test_rows_for_review_are_marked_counted_and_shown_with_the_trade_off(page, open_report, record, numbers, model):
+def test_rows_for_review_are_marked_counted_and_shown_with_the_trade_off(
+    page, open_report, record, numbers, model, tiles
+):
     rows = [record("Fine.", "Fine.", "happy", true_label="happy", review=row in (1, 4)) for row in range(6)]
     rows[0]["true_label"] = rows[1]["true_label"] = "unhappy"
     open_report(report_page(rows, model=replace(model.model_, held_out={"trade_off": POINTS})))
-    assert (tiles(page)["for a person to review"], page.locator(".columns").count()) == ("2", 0)
+    assert (tiles()["for a person to review"], page.locator(".columns").count()) == ("2", 0)
     assert "Of the others that have a true label, 75.0% were decided correctly" in page.inner_text("#reviewed")
     page.check("#review")
     assert (numbers(), page.locator("#cases .review").count()) == ([2, 5], 2)
@@ -150,7 +148,7 @@ def test_rows_for_review_are_marked_counted_and_shown_with_the_trade_off(page, o
 
     place = "texts => texts.map(text => [text.textContent, text.x.baseVal[0].value, text.y.baseVal[0].value])"
     ticks = {text: (x, y) for text, x, y in page.eval_on_selector_all("#trade-off .chart text", place)}
-    line = [tuple(map(float, p.split(","))) for p in page.get_attribute(".chart .at_least", "points").split()]
+    line = [tuple(map(float, p.split(","))) for p in page.get_attribute("#trade-off .chart .line1", "points").split()]
     assert (line[0][0], line[1][1]) == pytest.approx((ticks["40%"][0], ticks["90%"][1] - 3), abs=0.1)
 
     open_report(
@@ -176,4 +174,4 @@ def test_nothing_scrolls_sideways_on_a_small_phone(page, open_report, record, au
         open_report(html)
         page.locator(".phrase").first.click()
         assert page.evaluate("document.documentElement.scrollWidth") == 320
-        assert page.eval_on_selector_all(".card, .long", "all => all.every(e => e.scrollWidth <= e.clientWidth)")
+        assert page.eval_on_selector_all(".card", "all => all.every(e => e.scrollWidth <= e.clientWidth)")

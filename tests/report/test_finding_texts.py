@@ -42,6 +42,14 @@ def test_search_finds_what_is_shown_and_marks_it(page, open_report, record, numb
     assert page.locator(f"{SHOWN} .text").all_text_contents() == [row["text"] for row in rows]
 
 
+def test_punctuation_within_a_number_counts(page, open_report, record, numbers):
+    amounts = "$250.00", "$2500", "$2,500.00", "$25,00", "$.25", "10-20"
+    open_report(report_page(record(f"Sadly, {amount} went.", "went") for amount in amounts))
+    for query, found in (("$2500", [2, 3]), ("sadly $250.00", [1]), ("$25", [1, 2, 3, 4]), ("1020", [])):
+        page.fill("#search", query)
+        assert (query, sorted(numbers())) == (query, found)
+
+
 def test_any_stretch_of_a_text_is_found_and_marked_without_changing_the_text(page, open_report, record):
     rng, letters = random.Random(0), [*"abAB  ,.’'\"-—\\[éßΣς한か服😀ﬁ", "e\u0301", "\n"]
     texts = [rng.choices(letters, k=24) for _ in range(20)]

@@ -37,17 +37,14 @@ def shown(page, parts):
     return page.locator(f"#cases > li:not([hidden]) {parts}").all_inner_texts()
 
 
-def tiles(page):
-    return dict(zip(*(page.locator(f".tiles {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True))
-
-
 def test_overlapping_quotes_carry_their_labels_numbers_and_a_label_can_stand_alone(page, open_report, rows, numbers):
     open_report(report_page(rows))
     layers = page.locator("#cases > li").first.locator("mark b")
     seen = layers.evaluate_all("all => all.map(e => [e.textContent, e.dataset.tags, getComputedStyle(e).background])")
     assert [own[:2] for own in seen] == [["Rude and ", None], ["slow", "2"], [" staff", "3"]]
     assert len({own[2] for own in seen}) == 3
-    assert shown(page, ".label")[:2] == ["2 rude", "3 slow"]
+    chips = page.locator("#cases .label").evaluate_all("all => all.map(e => [e.textContent, e.dataset.tags])")
+    assert chips[:2] == [["rude", "2"], ["slow", "3"]]
     page.select_option("#label", label="slow")
     assert (numbers(), shown(page, "mark"), shown(page, ".text")) == ([1, 2], ["slow staff"] * 2, [TEXT] * 2)
     page.select_option("#order", "1")
@@ -66,18 +63,18 @@ def test_overlapping_quotes_carry_their_labels_numbers_and_a_label_can_stand_alo
     assert shown(page, "mark") == ["Rude and slow staff", "slow staff", "damp bed"]
 
 
-def test_each_count_of_errors_opens_its_own_texts(page, open_report, rows, numbers):
+def test_each_count_of_errors_opens_its_own_texts(page, open_report, rows, numbers, tiles):
     open_report(report_page(rows))
     heads = [" ".join(head.split()) for head in shown(page, ".head")]
-    assert heads[0] == "2 rude 70% 3 slow 99% wrongly found missed: <i>damp #1"
+    assert heads[0] == "rude 70% slow 99% wrongly found missed: <i>damp #1"
     assert heads[2:] == ["nothing found #3", "nothing found missed: rude #4", "empty text for review #5"]
     table = [" ".join(line.split()) for line in page.locator("#labels tbody tr").all_inner_texts()]
     assert table == [
-        "3 slow 1 2 0 1 50.0% 100.0% 66.7% n/a",
-        "1 <i>damp 2 1 1 0 100.0% 50.0% 66.7% n/a",
-        "2 rude 2 1 1 0 100.0% 50.0% 66.7% 50%",
+        "slow 1 2 0 1 50.0% 100.0% 66.7% n/a",
+        "<i>damp 2 1 1 0 100.0% 50.0% 66.7% n/a",
+        "rude 2 1 1 0 100.0% 50.0% 66.7% 50%",
     ]
-    assert (tiles(page)["micro-F1"], tiles(page)["with every label right"]) == ("66.7%", "50.0%")
+    assert (tiles()["micro-F1"], tiles()["with every label right"]) == ("66.7%", "50.0%")
     assert "33.3% were decided correctly" in page.inner_text("#reviewed")
     for line, cell, expected in ((0, 3, [1]), (0, 1, [1, 2]), (2, 2, [4]), (1, 2, [1])):
         page.locator("#labels tbody tr").nth(line).locator("button").nth(cell).click()
@@ -85,7 +82,7 @@ def test_each_count_of_errors_opens_its_own_texts(page, open_report, rows, numbe
     assert (shown(page, "mark"), shown(page, "u")) == ([], ["damp bed."])
     page.click("#labels .link")
     assert (numbers(), shown(page, "mark")) == ([3, 4], [])
-    assert page.text_content(".closest li") == "rude 20% rude"
+    assert page.text_content(".closest div") == "rude (20% likely) rude"
     page.click(".phrase")
     assert (numbers(), shown(page, ".hit")) == ([1, 2], ["slow staff"] * 2)
 
@@ -124,13 +121,22 @@ def test_the_audit_of_each_label_is_in_every_view(page, open_report, aspects):
     assert each["room"].findings["accuracy"].sentence in page.inner_text(".audited[open]")
     assert 'id="checks"' in each["room"].to_html()
 
+    page.emulate_media(media="print")
+    page.wait_for_selector("#unprinted")
+    assert page.locator(".finding:visible").count() == page.locator(".finding").count() > 20
+    assert page.locator(".finding .key:visible").count() == page.locator(".finding .key").count() > 0
+    assert (page.is_visible("#labels"), page.is_visible("#texts")) == (True, False)
+    page.emulate_media(media="screen")
+    page.wait_for_selector(".audited:not([open])")
+    assert page.locator(".audited[open]").count() == 1
 
-def test_the_figures_of_aspects_are_those_of_evaluate(page, open_report, aspects):
+
+def test_the_figures_of_aspects_are_those_of_evaluate(page, open_report, aspects, tiles):
     model, texts, truths, spans = aspects
     inputs = [Record(text, truth, rationales=own) for text, truth, own in zip(texts, truths, spans, strict=True)]
     records = list(map(output_record, (found.to_dict() for found in model.explain(texts, all=True)), inputs))
     open_report(report_page(records, model=model.model_))
-    figures, seen = model.evaluate(texts, truths, rationales=spans), tiles(page)
+    figures, seen = model.evaluate(texts, truths, rationales=spans), tiles()
     assert [seen["micro-F1"], seen["with every label right"]] == [f"{figures[k]:.1%}" for k in ("micro_f1", "accuracy")]
     assert seen["agreement with people"] == f"{figures['f1']:.0%}"
     assert seen["of the words quoted for a label"] == f"{figures['share']:.0%}"
@@ -139,11 +145,11 @@ def test_the_figures_of_aspects_are_those_of_evaluate(page, open_report, aspects
     others = [record | {"true_aspects": {"colour": "red"}} for record in records]
     open_report(report_page(others, model=model.model_, origin=Origin(label_column="tags")))
     assert "'tags' does not hold" in page.inner_text("#notices")
-    assert "micro-F1" not in tiles(page)
+    assert "micro-F1" not in tiles()
     assert "0</dd>" in report_page([], model=model.model_)
 
 
-def test_the_command_grades_a_file_of_aspects(page, cli, aspects, tmp_path):
+def test_the_command_grades_a_file_of_aspects(page, cli, aspects, tmp_path, tiles):
     model, texts, truths, spans = aspects
     model.save(tmp_path / "model")
     data, lines = tmp_path / "rows.jsonl", zip(texts, truths, spans, strict=True)
@@ -151,8 +157,8 @@ def test_the_command_grades_a_file_of_aspects(page, cli, aspects, tmp_path):
     assert cli("explain", tmp_path / "model", data, "--all", "--out", tmp_path / "out.html")[0] == 0
     page.goto((tmp_path / "out.html").as_uri())
     figures = model.evaluate(texts, truths, rationales=spans)
-    assert tiles(page)["micro-F1"] == f"{figures['micro_f1']:.1%}"
-    assert tiles(page)["agreement with people"] == f"{figures['f1']:.0%}"
+    assert tiles()["micro-F1"] == f"{figures['micro_f1']:.1%}"
+    assert tiles()["agreement with people"] == f"{figures['f1']:.0%}"
     assert (page.locator(".columns").count(), page.locator(".closest").count() > 0) == (0, True)
 
 
@@ -168,14 +174,14 @@ def test_a_hundred_labels_fit_a_phone(page, open_report, findings, numbers):
     assert numbers() == [56, 57, 58]
 
 
-def test_the_background_is_a_decision_without_quotes(page, open_report, record):
+def test_the_background_is_a_decision_without_quotes(page, open_report, record, tiles):
     rows = [record("Nice day.", "", "clean", true_label="clean"), record(" ", "", "clean")]
     open_report(report_page(rows))
     assert [" ".join(head.split()) for head in shown(page, ".head")] == [
         "clean 95% sure nothing found #1",
         "empty text #2",
     ]
-    assert tiles(page)["decided correctly"] == "100.0%"
+    assert tiles()["decided correctly"] == "100.0%"
     page.set_content(records_html(rows[:1]))
     assert " ".join(page.inner_text("body").split()) == "clean 95% nothing found Nice day."
 
@@ -185,5 +191,5 @@ def test_a_notebook_numbers_each_labels_quotes(page, rows):
     page.set_content(found._repr_html_())
     assert page.locator("[dir=auto]").first.inner_text() == "😀 Rude and slow2 staff3. A damp bed."
     assert page.locator("i").all_inner_texts() == ["nothing found", "nothing found", "empty text"]
-    assert "1 <i>damp 80%" in page.inner_text("body")
+    assert "<i>damp1 80%" in page.inner_text("body")
     assert found.to_html().count('<p class="text"') == 5

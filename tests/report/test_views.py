@@ -6,26 +6,9 @@ from rich.console import Console
 
 import whyword
 from whyword import Explanation, Explanations, Span
-from whyword.report.stretches import layers, stretches
+from whyword.report.stretches import layers
 from whyword.report.terminal import audit_view, class_table, figure_table, highlighted, trade_off_table
 from whyword.report.wording import score_percent
-
-
-@given(st.text(max_size=30), st.data())
-def test_stretches_spell_the_text_and_follow_both_kinds_of_span(text, data):
-    def spans(edges):
-        return [{"start": start, "end": end} for start, end in edges]
-
-    def inside(edges):
-        return [any(start <= place < end for start, end in edges) for place in range(len(text))]
-
-    places = st.integers(0, len(text))
-    edges = sorted(data.draw(st.lists(places, max_size=6)))
-    quotes = list(zip(edges[::2], edges[1::2], strict=False))
-    human = data.draw(st.lists(st.tuples(places, places).map(sorted), max_size=3))
-    cut = stretches(text, spans(quotes), spans(human))
-    found = [(letter, own.quoted, marked) for own in cut for part, marked in own.parts for letter in part]
-    assert found == list(zip(text, inside(quotes), inside(human), strict=True))
 
 
 @given(st.text(max_size=30), st.data())
@@ -34,8 +17,8 @@ def test_layers_spell_the_text_and_follow_quotes_that_overlap(text, data):
     drawn = [list(zip(own[::2], own[1::2], strict=False)) for own in data.draw(st.lists(edges, max_size=3))]
     quotes = {code: [{"start": start, "end": end} for start, end in own] for code, own in enumerate(drawn)}
     done, ends = "", []
-    for parts, quoting, ending in layers(text, quotes, []):
-        for letter in parts[0][0]:
+    for part, quoting, ending in layers(text, quotes):
+        for letter in part:
             assert quoting == [code for code, own in enumerate(drawn) if any(a <= len(done) < b for a, b in own)]
             done += letter
         ends += [(code, len(done)) for code in ending]
@@ -70,14 +53,7 @@ def test_an_audit_shows_every_finding_in_a_notebook_and_a_terminal(model, unseen
         assert all(finding.sentence in shown for finding in found.findings.values())
 
 
-def lines(view):
-    console = Console(width=80, color_system=None)
-    with console.capture() as captured:
-        console.print(view)
-    return [" ".join(line.split()) for line in captured.get().splitlines()]
-
-
-def test_a_terminal_marks_rows_for_review_and_empty_texts(record):
+def test_a_terminal_marks_rows_for_review_and_empty_texts(record, lines):
     for review, head in ((True, "good 89% [for review]"), (False, "good 89%"), ("a user's cell", "good 89%")):
         found = record("It was fine.", "fine", score=0.897, review=review)
         assert lines(highlighted(found)) == [f"{head} It was fine."]
@@ -91,7 +67,7 @@ def test_a_score_reads_as_under_a_limit_just_when_it_is(score, limit):
     assert score_percent(limit / 100) == limit
 
 
-def test_the_terminals_tables_of_classes_and_of_the_trade_off():
+def test_the_terminals_tables_of_classes_and_of_the_trade_off(lines):
     by_class = {"[b]\x1b": {"precision": 0.5, "recall": 1 / 3, "f1": 0.4, "count": 1200}}
     assert lines(class_table(by_class)) == ["Class Precision Recall F1 Count", r"[b]\x1b 50.0% 33.3% 40.0% 1,200"]
     points = [
@@ -103,7 +79,7 @@ def test_the_terminals_tables_of_classes_and_of_the_trade_off():
     assert len(lines(trade_off_table(points[:3]))) == 4
 
 
-def test_a_terminal_gives_each_label_a_line_with_its_own_quotes(findings):
+def test_a_terminal_gives_each_label_a_line_with_its_own_quotes(findings, lines):
     text = "Rude and slow staff. A bed."
     decisions = (("room", "\x1b[b]"), "bed", 0.12, False), ("rude", "Rude and slow", 0.9, True), ("slow", "slow staff")
     assert lines(highlighted(findings(text, *decisions, review=True), brackets=True)) == [
@@ -117,11 +93,11 @@ def test_a_terminal_gives_each_label_a_line_with_its_own_quotes(findings):
     assert lines(highlighted(findings(" "))) == ["(empty text)"]
 
 
-def test_a_terminal_tells_the_background_from_an_empty_text(record):
+def test_a_terminal_tells_the_background_from_an_empty_text(record, lines):
     found = record("Nice day.", "", "clean", aspect="a user's cell", decisions="another")
     assert lines(highlighted(found)) == ["clean 95% (nothing found) Nice day."]
 
 
-def test_the_number_of_decisions_is_no_percentage():
+def test_the_number_of_decisions_is_no_percentage(lines):
     figures = {"micro_f1": 0.5, "decisions": 1.25, "adversary_micro_f1": None, "by_class": {}}
     assert lines(figure_table(figures)) == ["micro_f1 50.0%", "decisions 1.25"]

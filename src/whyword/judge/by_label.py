@@ -22,6 +22,7 @@ from whyword.model.decider import Choice
 from whyword.model.findings import FindingsModel
 from whyword.model.targets.several import UNKNOWN
 from whyword.model.trained import Model
+from whyword.report.wording import shown_record
 
 QUICK_LABELS = 10
 
@@ -40,7 +41,7 @@ def audit_labels(model: FindingsModel, given: AuditedRows, rng: np.random.Genera
     target, rows = model.target, len(given.rows)
     names, coded = list(map(str, target.questions)), target.encode(given.labels)
     audited, left_out = _choose_labels(coded, names, quick=quick)
-    shared = LabelPass.of(model, given, coded, make_folds(given.rows, given.groups, rng), audited)
+    shared = LabelPass(model, given, coded, make_folds(given.rows, given.groups, rng), audited)
     refusal = given.refusal or too_few(shared.folds.families, rows)
     measured = {q: _measure_label(model, given, shared, q, rng, quick=quick) for q in audited}
 
@@ -62,7 +63,7 @@ def audit_labels(model: FindingsModel, given: AuditedRows, rng: np.random.Genera
         rows=rows,
         notes=given.notes + left_out + judgement.notes,
         records=[
-            output_record(found.to_dict(), Record(row, label, rationales=_named(names, spans)))
+            output_record(shown_record(found), Record(row, label, rationales=_named(names, spans)))
             for found, row, label, spans in zip(shared.findings, given.rows, given.labels, given.spans, strict=True)
         ],
         model=model,

@@ -1,11 +1,8 @@
 """One pass of a model of several labels over the audited rows, from which each label takes its own part."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from whyword.arrays import Array, Floats, Ints, Mask
-from whyword.batches.reader import Reading
+from whyword.arrays import Array, Ints
 from whyword.explanation import Findings
 from whyword.judge.audited_rows import AuditedRows
 from whyword.judge.folds import Folds
@@ -13,55 +10,31 @@ from whyword.judge.measuring import Observed
 from whyword.judge.terms import Terms
 from whyword.model.decider import CELLS
 from whyword.model.findings import FindingsModel
-from whyword.model.targets import Several
 from whyword.model.targets.several import UNKNOWN
 
 PLAIN_ROWS = 400  # the least that a label's sample takes of the rows where it neither is nor was found
 
 
-@dataclass(frozen=True)
 class LabelPass:
-    target: Several
-    reading: Reading
-    terms: Terms
-    folds: Folds
-    coded: Array  # [rows, questions]
-    decided: Array
-    decided_in_full: Array
-    findings: list[Findings]
-    masks: dict[int, Mask]  # [words] the closest evidence for each question that is audited
-    outputs: Floats  # [rows, width]
-    full_outputs: Floats
-    uncut: Floats | None
+    """`coded` and the decisions are [rows, questions]. `masks` has the closest evidence for each `audited` question."""
 
-    @classmethod
-    def of(
-        cls, model: FindingsModel, given: AuditedRows, coded: Array, folds: Folds, audited: list[int]
-    ) -> "LabelPass":
+    def __init__(
+        self, model: FindingsModel, given: AuditedRows, coded: Array, folds: Folds, audited: list[int]
+    ) -> None:
         decider, target, reading = model.decider, model.target, model.reader.rows(given.rows)
-        batch, findings = reading.batch, []
+        self.target, self.reading, self.coded, self.folds, batch = target, reading, coded, folds, reading.batch
+        self.findings: list[Findings] = []
         masks = np.empty((len(audited), len(batch.ids)), bool)
-        outputs, full_outputs = np.empty((2, len(batch), target.width), np.float32)
+        self.outputs, self.full_outputs = outputs = np.empty((2, len(batch), target.width), np.float32)
         for rows, _ in batch.parts_of(CELLS // len(target.questions)):
             part = reading.take(rows)
             choice = model.choose(part, closest=True)
-            findings += model.describe(part, choice)
+            self.findings += model.describe(part, choice)
             masks[:, batch.words_of(rows)] = choice.mask[:, audited].T
-            outputs[rows], full_outputs[rows] = choice.outputs, choice.full_outputs
-        return cls(
-            target=target,
-            reading=reading,
-            terms=Terms.of(reading, model.reader.ignored),
-            folds=folds,
-            coded=coded,
-            decided=target.decide(target.values(outputs)),
-            decided_in_full=target.decide(target.values(full_outputs)),
-            findings=findings,
-            masks=dict(zip(audited, masks, strict=True)),
-            outputs=outputs,
-            full_outputs=full_outputs,
-            uncut=decider.outputs(batch, "probe") if audited and "probe" in decider.roles else None,
-        )
+            outputs[:, rows] = choice.outputs, choice.full_outputs
+        self.masks, self.terms = dict(zip(audited, masks, strict=True)), Terms.of(reading, model.reader.ignored)
+        self.decided, self.decided_in_full = (target.decide(target.values(own)) for own in outputs)
+        self.uncut = decider.outputs(batch, "probe") if audited and "probe" in decider.roles else None
 
     def part(self, question: int, rng: np.random.Generator) -> tuple[Ints, Observed]:
         """Every row that has the label or was found to, so that its F1 is exact, and a weighted sample of the rest.

@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
 from typing import IO, Any
 
 from whyword.io.tables.labels import is_missing
-from whyword.io.tables.names import our_columns, plain_name
+from whyword.io.tables.names import counted, our_columns, plain_name
 from whyword.judge.grading import grader_of
 from whyword.judge.origin import Origin
 from whyword.judge.phrases import phrase_rows
@@ -15,6 +14,7 @@ from whyword.judge.quoted_words import quoted_words
 from whyword.model.trained import Model
 from whyword.report.cases import Case, case_of
 from whyword.report.page import Phrase, Report
+from whyword.report.wording import UNKNOWN, named
 
 _SCORES = ("probabilities", "word_scores", "word_scores_pair")
 # What identifies a row. Any `..._id` would not do: `patient_id` and `tax_id` identify a person.
@@ -26,8 +26,8 @@ _IDENTIFIER = re.compile(
 Records = Iterable[Mapping[str, Any]]
 
 
-def write_html(records: Records, stream: IO[str], *, model: Model | None = None, origin: Origin | None = None) -> None:
-    stream.write(report_page(records, model=model, origin=origin))
+def write_html(records: Records, stream: IO[str], **options: Any) -> None:
+    stream.write(report_page(records, **options))
 
 
 def report_page(
@@ -37,11 +37,13 @@ def report_page(
     audit: Mapping[str, Any] | None = None,
     origin: Origin | None = None,
     numbers: Sequence[int] | None = None,
+    aims: Sequence[str] = (),
 ) -> str:
     """The report of `records`, which are like those that `explain` writes.
 
     `model` adds its training curves, its trade-off and its own quick checks. `numbers` count the records from 1 among
     those that the user gave, where these are a sample. The rows of `origin`'s file are shown in their place.
+    `aims` say in words what the marks for review were to reach.
     """
     records, origin = list(records), origin or Origin()
     grader, notices = grader_of(None if model is None else model.decider.target, records), list(origin.notices)
@@ -55,7 +57,19 @@ def report_page(
         columns = _columns(record, {aside: grader.given(record)} if aside else {}, origin.shown)
         case = grader.graded(case_of(record, place), None if aside else own)
         cases.append(case._replace(columns=columns) if columns else case)
+    if any(case.truths is None and not case.empty for case in cases):
+        cases = [case if case.truths is None else case._replace(checked=True) for case in cases]
+    if audit is None and (background := getattr(grader.target, "absent", None)) is not None:
+        cases = [_without_closest(case, (grader.target.choices or [])[background]) for case in cases]
     names, words = grader.names(cases), quoted_words(cases)
+    choices = [] if model is None else grader.target.choices or []
+    if unknown := _unknown_labels(cases, choices):
+        names = {label: name for label, name in names.items() if label not in unknown} | dict.fromkeys(unknown, UNKNOWN)
+        notices.append(
+            f"The model does not know the true label of {counted(sum(map(len, unknown.values())), 'row')} (first at "
+            f"{next(iter(unknown.values()))[0]}): {named(unknown)}. They count as errors. Is that a slip in typing?"
+        )
+    decided = {own.label for case in cases for own in case.decisions}
     phrases, quoted_in = _phrases(cases, names)
     return Report(
         cases=cases,
@@ -76,8 +90,27 @@ def report_page(
         model=origin.model,
         file=origin.file,
         notices=notices,
-        day=date.today(),
+        aims=aims,
+        undecided=[label for label in choices if label not in decided],
+        unmeasured=model is not None and model.held_out.get("accuracy") is None,
     ).to_html()
+
+
+def _without_closest(case: Case, background: Any) -> Case:
+    """The background class needs no evidence, so what `all` gives for it must not look like a reason."""
+    if case.nothing or case.empty or case.decisions[0].label != background:
+        return case
+    texts = [passage._replace(quotes=()) for passage in case.texts]
+    return case._replace(texts=texts, decisions=[case.decisions[0]._replace(quotes=())], closest=case.decisions)
+
+
+def _unknown_labels(cases: list[Case], choices: Sequence[Any]) -> dict[Any, list[str]]:
+    """The places of the true labels that are none of the model's `choices`, if it has any."""
+    known, places = set(choices), defaultdict(list)
+    for case in cases if known else ():
+        for label in set(case.truths or ()) - known:
+            places[label].append(case.place)
+    return places
 
 
 def _places(numbers: Sequence[int], origin: Origin) -> list[str]:

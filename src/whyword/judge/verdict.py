@@ -14,7 +14,10 @@ from whyword.model.trained import Model
 MIN_FAMILIES = 100
 
 SUMMARIES = {
-    "sound": "These checks found nothing wrong on {rows}. That is not proof: read some of the quotes as well.",
+    "sound": (
+        "These checks judge the quotes, and not how often the model is right. They found nothing wrong on {rows}. "
+        "That is not proof: read some of the quotes as well."
+    ),
     "suspect": "The checks on {rows} give reason to doubt {quotes}. Read a sample before you rely on them.",
     "degenerate": "The checks on {rows} show that {quotes} do not explain the decisions. Do not rely on them.",
 }
@@ -27,8 +30,10 @@ class HeldOut(NamedTuple):
     rows: int
 
     @classmethod
-    def of(cls, model: Model) -> "HeldOut":
-        return cls(model.held_out["accuracy"], model.held_out["held_out_rows"])
+    def of(cls, model: Model) -> "HeldOut | None":
+        """None for a model that learned from no labels."""
+        quality = model.held_out.get("accuracy")
+        return None if quality is None else cls(quality, model.held_out["held_out_rows"])
 
 
 class Judgement(NamedTuple):
@@ -42,7 +47,7 @@ def no_verdict(why: str) -> Judgement:
     return Judgement(None, why, [], [])
 
 
-def judgement_of(measures: Measures, rows: int, advice: Advice, held_out: HeldOut) -> Judgement:
+def judgement_of(measures: Measures, rows: int, advice: Advice, held_out: HeldOut | None) -> Judgement:
     if refusal := too_few(measures.families, rows):
         return refusal
     if not measures.varied:
@@ -66,8 +71,12 @@ def too_few(families: int, rows: int) -> Judgement | None:
     return no_verdict(f"Too few rows for a verdict: {rows:,}{alike}. It takes {MIN_FAMILIES}.")
 
 
-def remembered(quotes: Floats, constant: Floats, questions: list[Measures], held_out: HeldOut) -> Judgement | None:
+def remembered(
+    quotes: Floats, constant: Floats, questions: list[Measures], held_out: HeldOut | None
+) -> Judgement | None:
     """Fingerprints miss a training row with a word changed. Skill that only these rows show gives such rows away."""
+    if held_out is None:
+        return None
     error = 0.5 / sqrt(held_out.rows)  # the most that a share's standard error can be
     same_rows = isclose(quotes[0], held_out.quality, abs_tol=1e-6)
     if same_rows or held_out.quality > constant[0] + 4 * error:

@@ -1,12 +1,12 @@
 """Output records as the views show them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from typing import Any, NamedTuple
 
-from whyword.report.stretches import Layer, Spans, Stretch, layers, stretches
+from whyword.report.marks import marks_of
+from whyword.report.stretches import Layer, Spans, layers
 from whyword.report.terminal import decision_title
-from whyword.report.wording import has_several, is_empty, quotes_of, review_of, runner_up_of
+from whyword.report.wording import CHANCE, has_several, is_empty, quotes_of, review_of, runner_up_of, warnings_of
 
 
 class Passage(NamedTuple):
@@ -15,9 +15,6 @@ class Passage(NamedTuple):
     text: str
     quotes: Spans  # none where there are several decisions, as each then has its own
     human: Spans
-
-    def stretches(self) -> list[Stretch]:
-        return stretches(self.text, self.quotes, self.human)
 
 
 class Decision(NamedTuple):
@@ -42,6 +39,22 @@ class Case(NamedTuple):
     wrong: bool = False
     columns: Sequence[tuple[str, str]] = ()  # the user's own, such as an id
     runner_up: Decision | None = None  # with its closest evidence, where the record gives it
+    chance: float | None = None  # that all of several decisions are right, the absent ones included
+    reason: str | None = None  # for review
+    unfamiliar: bool = False
+    checked: bool = False  # whether a person has given it a label, where other rows still wait for one
+
+    @property
+    def sureness(self) -> float | None:
+        """The row's own chance or, where the record lacks it, its lowest score."""
+        scores = [own.score for own in self.decisions if own.score is not None]
+        return min(scores, default=None) if self.chance is None else self.chance
+
+    @property
+    def marks(self) -> list[tuple[str, str]]:
+        """What a reader is told about trusting it, as (kind, words)."""
+        warnings = warnings_of(bool(self.review) and not self.checked, self.reason, self.unfamiliar)
+        return [("checked", "✓ checked")] * self.checked + list(warnings.items())
 
     @property
     def nothing(self) -> bool:
@@ -57,32 +70,35 @@ class Case(NamedTuple):
         """The labels that were wrongly found."""
         return [own.label for own in self.decisions if self.truths is not None and own.label not in self.truths]
 
-    def layers(self, codes: Mapping[str, int]) -> list[tuple[bool, list[Layer]]]:
-        """Of several decisions: the stretches of the text, each with whether any of them quotes it."""
-        (passage,) = self.texts
-        cut = layers(passage.text, {codes[own.title]: own.quotes for own in self.decisions}, passage.human)
-        return [(quoted, list(own)) for quoted, own in groupby(cut, lambda layer: bool(layer.quoting))]
+    def layers(self, passage: Passage, codes: Mapping[str, int]) -> list[Layer]:
+        quotes = {codes[own.title]: own.quotes for own in self.decisions} if self.several else {0: passage.quotes}
+        return layers(passage.text, quotes)
 
-    def edges(self, questions: Mapping[str, int]) -> dict[int, list[list[int]]]:
-        """By the code of each question, the starts and ends of its quotes, and those of its human spans."""
-        kinds = {own.question: own.quotes for own in self.decisions}, self.human
-        return {
-            questions[name]: [[span[edge] for span in own.get(name, ()) for edge in ("start", "end")] for own in kinds]
-            for name in {**kinds[0], **kinds[1]}
-            if name in questions
-        }
+    def spans(self, passage: Passage, codes: Mapping[str, int], questions: Mapping[str, int]) -> list[list[list[int]]]:
+        """Its quotes and its human spans, as `drawStored` in templates/quotes.js reads them."""
+
+        def listed(spans: Spans, *others: int) -> list[list[int]]:
+            return [[span["start"], span["end"], *others] for span in spans]
+
+        if not self.several:
+            return [listed(passage.quotes), listed(passage.human)]
+        quotes = (listed(own.quotes, questions.get(own.question, -1), codes[own.title]) for own in self.decisions)
+        human = (listed(spans, questions.get(name, -2)) for name, spans in self.human.items())
+        return [[span for own in kind for span in own] for kind in (quotes, human)]
 
 
 def case_of(record: Mapping[str, Any], place: str = "") -> Case:
     """The record without a truth to compare it with."""
-    empty, review = is_empty(record), review_of(record)
+    empty, review, marks = is_empty(record), review_of(record), marks_of(record)
+    told: dict[str, Any] = {"reason": marks.get("review_reason"), "unfamiliar": marks.get("unfamiliar") is True}
     if has_several(record):
         given = [] if empty else record["decisions"]
         found, closest = ([_one_of(own) for own in given if own.get("found", True) is kind] for kind in (True, False))
         human = {str(name): own for name, own in (record.get("human_rationales") or {}).items() if own}
         passage = Passage(record["text"], (), [span for own in human.values() for span in own])
         closest.sort(key=lambda own: -(own.score or 0))
-        return Case(place, [passage], found, empty, review, bool(human), True, closest, human)
+        told["chance"] = None if empty else record.get(CHANCE)
+        return Case(place, [passage], found, empty, review, bool(human), True, closest, human, **told)
     texts = [
         Passage(record[f"text{side}"], record[f"rationale{side}"], record.get(f"human_rationale{side}") or ())
         for side in ("", "_pair")
@@ -90,10 +106,9 @@ def case_of(record: Mapping[str, Any], place: str = "") -> Case:
     ]
     quotes = [span for passage in texts for span in passage.quotes]
     decisions = [] if empty else [Decision(record["label"], decision_title(record), record["score"], quotes)]
-    runner_up = None
     if not empty and (second := runner_up_of(record)):
-        runner_up = Decision(second["label"], decision_title(second), second["score"], quotes_of(second))
-    return Case(place, texts, decisions, empty, review, any(passage.human for passage in texts), runner_up=runner_up)
+        told["runner_up"] = Decision(second["label"], decision_title(second), second["score"], quotes_of(second))
+    return Case(place, texts, decisions, empty, review, any(passage.human for passage in texts), **told)
 
 
 def _one_of(decision: Mapping[str, Any]) -> Decision:

@@ -1,14 +1,13 @@
-"""The geometry of the report's charts: training curves, the confusion matrix and the trade-off."""
+"""The geometry of the report's charts, and the counts of its confusion matrix."""
 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
 
-from whyword.report.classes import class_figures
-from whyword.report.wording import Point, trade_off_rows
+from whyword.report.wording import Point, rarest_curves
 
-LEFT, RIGHT, TOP, BOTTOM = 38, 372, 10, 150  # the plot's edges in the SVG
 MAX_MATRIX = 8  # With more classes, the commonest confusions are listed instead.
 _PLAYERS = {
     "accuracy": "Predictor, from the quotes",
@@ -16,14 +15,43 @@ _PLAYERS = {
     "full_text_accuracy": "From the whole text",
     "share": "Generator, share quoted",
 }
+_FIFTHS = {f"{step / 5:.0%}": step / 5 for step in range(6)}
 
 
-class Curves(NamedTuple):
-    lines: list[tuple[str, str, str]]  # (key, title, SVG points)
-    steps: list[tuple[int, float]]  # (step, x)
-    levels: list[tuple[float, float]]  # (fraction, y)
-    warm_up: float | None  # the x at which it ends
-    kept: float | None  # the x of the checkpoint that was kept
+@dataclass
+class Chart:
+    """Lines of (x, y), where x runs from 0 to 1 and y from `lowest` to 1."""
+
+    EDGES: ClassVar = 38, 372, 10, 150  # left, right, top and bottom, in the SVG
+
+    across: str  # what x is
+    series: Mapping[str, Sequence[tuple[float, float]]]  # by title
+    marks: Mapping[str, float]  # along x, by title
+    lowest: float = 0
+    steps: int = 4  # from there to 1
+    warm_up: float | None = None  # where it ends in the SVG
+    kept: float | None = None  # where the checkpoint that was kept stands
+
+    def x(self, share: float) -> float:
+        return round(self.EDGES[0] + (self.EDGES[1] - self.EDGES[0]) * share, 1)
+
+    def y(self, value: float) -> float:
+        return round(self.EDGES[2] + (self.EDGES[3] - self.EDGES[2]) * min((1 - value) / (1 - self.lowest), 1), 1)
+
+    @property
+    def lines(self) -> dict[str, str]:
+        """SVG points. The last comes twice, so that a lone one is a line too, which its round ends make a dot."""
+        drawn = {title: [*own, own[-1]] for title, own in self.series.items() if own}
+        return {title: " ".join(f"{self.x(x)},{self.y(y)}" for x, y in own) for title, own in drawn.items()}
+
+    @property
+    def ticks(self) -> list[tuple[str, float]]:
+        return [(title, self.x(share)) for title, share in self.marks.items()]
+
+    @property
+    def levels(self) -> list[tuple[str, float]]:
+        values = (1 - (1 - self.lowest) * step / self.steps for step in range(self.steps + 1))
+        return [(f"{abs(value):.0%}", self.y(value)) for value in values]
 
 
 class Confusion(NamedTuple):
@@ -32,72 +60,44 @@ class Confusion(NamedTuple):
     totals: Counter[str]  # by true label
     commonest: list[tuple[tuple[str, str], int]] | None  # in place of a matrix that is too large
 
-    def by_class(self) -> dict[str, dict[str, Any]]:
-        """The figures of each class that occurs, with its missed texts, from the most missed."""
-        found = {
-            name: own | {"missed": own["count"] - self.counts[name, name]}
-            for name, own in class_figures(self.counts.elements(), self.names).items()
-            if own["f1"] is not None
-        }
-        return dict(sorted(found.items(), key=lambda item: -item[1]["missed"]))
 
-
-class TradeOff(NamedTuple):
-    rows: list[tuple[str, ...]]  # of its table
-    lines: dict[str, str]  # SVG points, for accuracy and at_least
-    shares: list[tuple[float, float]]  # (share decided, x)
-    levels: list[tuple[float, float]]  # (accuracy, y)
-
-
-def training_curves(history: Sequence[Mapping[str, Any]], kept_step: int | None) -> Curves | None:
+def training_curves(history: Sequence[Mapping[str, Any]], kept_step: int | None) -> Chart | None:
     if len(history) < 2:
         return None
     first, last = history[0]["step"], history[-1]["step"]
 
-    def x(step: int) -> float:
-        return round(LEFT + (RIGHT - LEFT) * (step - first) / (last - first), 1)
+    def share(step: int) -> float:
+        return (step - first) / (last - first)
 
-    def y(value: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * max(value, 0), 1)
-
-    points = {
-        key: " ".join(f"{x(entry['step'])},{y(entry[key])}" for entry in history if entry.get(key) is not None)
-        for key in _PLAYERS
+    series = {
+        title: [(share(entry["step"]), entry[key]) for entry in history if entry.get(key) is not None]
+        for key, title in _PLAYERS.items()
     }
-    warm = [entry["step"] for entry in history if entry["stage"] == "warm-up"]
-    return Curves(
-        [(key, title, points[key]) for key, title in _PLAYERS.items() if points[key]],
-        [(entry["step"], x(entry["step"])) for entry in history[:: 1 + len(history) // 9]],
-        [(level, y(level)) for level in (0, 0.25, 0.5, 0.75, 1)],
-        x(warm[-1]) if warm and warm[-1] > first else None,
-        None if kept_step is None else x(kept_step),
-    )
+    marks = {f"{entry['step']:,}": share(entry["step"]) for entry in history[:: 1 + len(history) // 9]}
+    chart = Chart("training step", series, marks)
+    warm = max((entry["step"] for entry in history if entry["stage"] == "warm-up"), default=first)
+    chart.warm_up = chart.x(share(warm)) if warm > first else None
+    chart.kept = None if kept_step is None else chart.x(share(kept_step))
+    return chart
 
 
-def trade_off(points: Sequence[Point]) -> TradeOff | None:
+def trade_off(points: Sequence[Point]) -> Chart | None:
     """Accuracy against the share decided. The accuracy axis spans only what the points need."""
     if not points:
         return None
     lowest = min(point["at_least"] for point in points)
     step = next((step for step in (0.01, 0.02, 0.05, 0.1) if 1 - lowest <= 5 * step), 0.2)
     steps = min(max(math.ceil((1 - lowest) / step), 1), 5)
+    titles = {"accuracy": "Right", "at_least": "Right at least"}
+    series = {title: [(point["decided"], point[key]) for point in points] for key, title in titles.items()}
+    return Chart("share of rows that the model decides alone", series, _FIFTHS, 1 - steps * step, steps)
 
-    def x(share: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * share, 1)
 
-    def y(accuracy: float) -> float:
-        return round(TOP + (BOTTOM - TOP) * (1 - accuracy) / (steps * step), 1)
-
-    drawn = [*points, points[-1]]  # A lone point is then a line too, which its round ends make a dot.
-    return TradeOff(
-        trade_off_rows(points),
-        {
-            key: " ".join(f"{x(point['decided'])},{y(point[key])}" for point in drawn)
-            for key in ("accuracy", "at_least")
-        },
-        [(share / 5, x(share / 5)) for share in range(6)],
-        [(1 - level * step, y(1 - level * step)) for level in range(steps + 1)],
-    )
+def recall(held_out: Mapping[str, Any]) -> Chart | None:
+    """Recall against the share of rows read, for the rarest classes."""
+    curves = rarest_curves(held_out).items()
+    series = {name: [(0.0, 0.0), *((point["read"], point["recall"]) for point in own)] for name, own in curves}
+    return Chart("share of rows read", series, _FIFTHS) if series else None
 
 
 def confusion(pairs: Sequence[tuple[str, str]], names: list[str]) -> Confusion | None:

@@ -1,7 +1,7 @@
-"""The labels of a model that decides several: their colours, and how often each was found, missed or wrongly found."""
+"""The colours of labels and classes, and how often each was found, missed or wrongly found."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from whyword.report.cases import Case
@@ -11,7 +11,7 @@ _FIRST_HUE, _HUE_STEP = 205, 137.5  # The golden angle keeps neighbours apart, h
 
 
 def colour(code: int) -> str:
-    """Translucent, so that it suits light and dark pages."""
+    """As `labelColour` in templates/quotes.js."""
     return f"hsl({(_FIRST_HUE + _HUE_STEP * code) % 360:.0f} 85% 52%/.3)"
 
 
@@ -23,19 +23,21 @@ def background(codes: Sequence[int]) -> str:
     return f"linear-gradient({','.join(bands)})"
 
 
-def label_figures(cases: Sequence[Case], titles: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """For each label that occurs, from the most errors and then the most found. Errors need the row's true labels."""
-    found = Counter(own.title for case in cases for own in case.decisions)
-    missed = Counter(title for case in cases for title in case.missed)
-    extra = Counter(title for case in cases for title in case.extra)
-    right = [(title, title) for case in cases for title in case.truths or () if title not in case.missed]
+def label_figures(cases: Sequence[Case], names: Mapping[Any, str]) -> dict[str, dict[str, Any]]:
+    """For each heading that occurs, from the most errors and then the most found. Errors need the row's true labels."""
+    found = Counter(names[own.label] for case in cases for own in case.decisions)
+    missed = Counter(names[label] for case in cases for label in case.missed)
+    extra = Counter(names[label] for case in cases for label in case.extra)
+    right = [(names[own], names[own]) for case in cases for own in case.truths or () if own not in case.missed]
     pairs = [*right, *((title, None) for title in missed.elements()), *((None, title) for title in extra.elements())]
     figures = {
         title: own | {"found": found[title], "missed": missed[title], "extra": extra[title]}
-        for title, own in class_figures(pairs, titles).items()
+        for title, own in class_figures(pairs, names.values()).items()
         if found[title] or own["count"]
     }
-    return dict(sorted(figures.items(), key=lambda item: (-item[1]["missed"] - item[1]["extra"], -item[1]["found"])))
+    several = any(case.several for case in cases)  # A wrong class is one error, which counts as missed.
+    ranks = {name: (-own["missed"] - several * own["extra"], -several * own["found"]) for name, own in figures.items()}
+    return {name: figures[name] for name in sorted(figures, key=ranks.__getitem__)}
 
 
 def micro_f1(figures: dict[str, dict[str, Any]]) -> float | None:

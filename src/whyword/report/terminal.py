@@ -1,7 +1,7 @@
 """Explanations and figures in a terminal. Users' text is never markup, and its control characters are only shown."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich.console import Group
@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from whyword.report import wording
+from whyword.report.marks import marks_of
 from whyword.report.wording import figure
 
 QUOTE_STYLE = "bold underline black on yellow"
@@ -66,21 +67,46 @@ def figure_table(figures: Mapping[str, Any]) -> Table:
     return table
 
 
+def table_of(titles: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
+    """Names in the first column, and figures in the others."""
+    table = _columns(*titles)
+    for cells in rows:
+        table.add_row(*(Text(visible(cell)) for cell in cells))
+    return table
+
+
 def class_table(by_class: Mapping[Any, Mapping[str, Any]]) -> Table:
     """`by_class` gives each label's precision, recall, f1 and count."""
-    table = _columns("Class", *wording.CLASS_FIGURES.values(), "Count")
-    for label, own in by_class.items():
-        figures = (wording.percent(own[key]) for key in wording.CLASS_FIGURES)
-        table.add_row(Text(visible(label)), *figures, f"{own['count']:,}")
-    return table
+    rows = (
+        (label, *(wording.percent(own[key]) for key in wording.CLASS_FIGURES), f"{own['count']:,}")
+        for label, own in by_class.items()
+    )
+    return table_of(("Class", *wording.CLASS_FIGURES.values(), "Count"), rows)
 
 
 def trade_off_table(points: Sequence[wording.Point]) -> Table:
     """How many rows the model can decide alone, and how well. `points` is its `held_out["trade_off"]`."""
-    table = _columns(*wording.TRADE_OFF_TITLES)
-    for cells in wording.trade_off_rows(points):
-        table.add_row(*cells)
-    return table
+    return table_of(wording.TRADE_OFF_TITLES, wording.trade_off_rows(points))
+
+
+def recall_plot(held_out: Mapping[str, Any]) -> Group:
+    """Recall against rows read: a plot for the rarest class, and a table for the few rarest. Empty without curves."""
+    from numpy import interp
+
+    if not (curves := wording.rarest_curves(held_out)):
+        return Group()
+    name, points = next(iter(curves.items()))
+    read, recall = ([0.0, *(point[key] for point in points)] for key in ("read", "recall"))
+    heights = (10 * interp([column / 50 for column in range(51)], read, recall) + 1e-9).astype(int).tolist()
+    lines = [
+        f"{level / 10:4.0%} |"
+        + "".join("*" if height == level else "." * (height > level) or " " for height in heights)
+        for level in range(10, 0, -1)
+    ]
+    lines += ["     +" + "-" * 51, "      " + "".join(f"{step / 5:<10.0%}" for step in range(6)).rstrip() + " read"]
+    title = f"\nRecall of “{visible(name)}” against the share of rows read, likeliest first (explain --recall):"
+    table = table_of(wording.RECALL_TITLES, wording.recall_rows(held_out))
+    return Group(Text(title, "bold"), Text("\n".join(lines), no_wrap=True), "", table)
 
 
 def verdict_view(audit: Mapping[str, Any], *, title: str = "Verdict") -> Text:
@@ -89,6 +115,8 @@ def verdict_view(audit: Mapping[str, Any], *, title: str = "Verdict") -> Text:
     view = Text.assemble((f"{title}: {verdict or 'no verdict'}. ", _VERDICT_STYLES[verdict]), visible(audit["summary"]))
     for reason in audit["reasons"]:
         view.append(f"\n- {visible(reason['reason'])} ").append(visible(reason["advice"]), "italic")
+    for caution in audit.get("cautions", ()):
+        view.append(f"\n- {visible(caution)}", "bold yellow")
     for note in audit["notes"]:
         view.append(f"\n{visible(note)}", "dim")
     return view
@@ -165,7 +193,9 @@ def _heading(decision: Mapping[str, Any]) -> Text:
 
 
 def _review(record: Mapping[str, Any]) -> Text:
-    return Text.assemble((f"[{wording.REVIEW}]", "bold magenta"), "  ") if wording.review_of(record) else Text()
+    marks = marks_of(record)
+    said = wording.warnings_of(marks.get("review") is True, marks.get("review_reason"), marks.get("unfamiliar") is True)
+    return Text.assemble(*((f"[{visible(words)}]  ", "bold magenta") for words in said.values()))
 
 
 def _marked(text: str, spans: Sequence[Mapping[str, Any]], brackets: bool, context: int | None) -> Text:

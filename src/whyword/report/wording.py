@@ -5,18 +5,42 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from whyword.report.marks import UNFAMILIAR
+
 EMPTY = "empty text"  # in place of the decision on a text without a word, which is only the prior
 NOTHING = "nothing found"
 UNFOUND = "not found"  # a label whose quotes are only the closest evidence
 UNUSED = "not used in the decision"  # the runner-up's closest evidence
 NONE_LEFT = "The quotes leave no other evidence."
 REVIEW = "for review"
+UNKNOWN = "(unknown to the model)"  # the heading of true labels that are none of its own
+CHANCE = "\0chance"  # a key of `shown_record`, which no user's column has
+UNMEASURED = (
+    "No labelled rows were held out to test this model, so its accuracy is not known. Label some to measure it."
+)
+RECALL_TITLES = ("Class", "Rows read", "Recall", "Recall at least")
+RECALL_NOTE = "“Recall at least” allows for the luck of the sample."
+MEANINGS = {
+    "Precision": "of these decisions were right",
+    "Recall": "of its texts were found",
+    "F1": "both in one figure",
+}
 TRADE_OFF_TITLES = ("Score from", "Decided alone", "For a person", "Right", "Right at least")
 CLASS_FIGURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _TRADE_OFF_ROWS = 10
+_RECALLS = (0.8, 0.9, 0.95, 1)  # for which a table gives the rows to read
+_CURVES = 3
+_FEW = 5  # Fewer texts of a class say little about its recall.
+_NAMED = 12
 _VERDICTS = ("degenerate", "suspect", None, "sound")
 
 Point = Mapping[str, float]  # an entry of a model's `held_out["trade_off"]`
+
+
+def shown_record(found: Any) -> dict[str, Any]:
+    """An explanation's record for the report. One of several decisions also gets the row's own chance."""
+    record = found.to_dict()
+    return record | {CHANCE: found.sureness} if has_several(record) and found.answer is not None else record
 
 
 def is_empty(record: Mapping[str, Any]) -> bool:
@@ -53,6 +77,43 @@ def review_of(record: Mapping[str, Any]) -> bool | None:
     """None where the record does not say."""
     flag = record.get("review")
     return flag if isinstance(flag, bool) and places_review(record) else None
+
+
+def warnings_of(review: bool, reason: str | None, unfamiliar: bool) -> dict[str, str]:
+    """What stands beside a decision, by its kind."""
+    said = {"review": f"{REVIEW}: {reason}" if reason else REVIEW} if review else {}
+    return said | ({UNFAMILIAR: UNFAMILIAR} if unfamiliar and not (review and reason == UNFAMILIAR) else {})
+
+
+def named(names: Iterable[Any]) -> str:
+    return _listed([f"“{name}”" for name in names])
+
+
+def _listed(shown: list[str]) -> str:
+    return ", ".join(shown[:_NAMED]) + (f" and {len(shown) - _NAMED:,} more" if len(shown) > _NAMED else "")
+
+
+def review_advice(aims: Sequence[str], undecided: Sequence[Any]) -> list[str]:
+    """What whoever works through the rows for review needs to know. `undecided` are the classes that no row got."""
+    said = [f"Rows were marked for review to aim at {' and '.join(aims)}."] if aims else []
+    if undecided:
+        said.append(f"The model never predicted {named(undecided)} here, so look out for such texts yourself.")
+    return [
+        *said,
+        "To record labels, open the rows with `whyword label DATA --model MODEL --out FOLDER`. Or explain them to "
+        "`review.csv`, fill in its empty column of true labels, and add it to the training: "
+        "`whyword train DATA review.csv`.",
+    ]
+
+
+def failing_classes(by_class: Mapping[Any, Mapping[str, Any]]) -> list[str]:
+    """A sentence, if the model misses most texts of a class, or never predicts one."""
+    weak = [
+        (own["recall"], f"“{name}” ({round(own['recall'] * own['count']):,} of {own['count']:,})")
+        for name, own in by_class.items()
+        if own["count"] and own["recall"] < 0.5 and (own["count"] >= _FEW or own["precision"] is None)
+    ]
+    return [f"The model finds under half of the texts of {_listed([own for _, own in sorted(weak)])}."] * bool(weak)
 
 
 def runner_up_of(record: Mapping[str, Any]) -> Mapping[str, Any] | None:
@@ -107,6 +168,21 @@ def trade_off_rows(points: Sequence[Point]) -> list[tuple[str, ...]]:
         )
         for point in points
     ]
+
+
+def rarest_curves(held_out: Mapping[str, Any]) -> dict[str, Sequence[Point]]:
+    """The points of recall against rows read. The commonest class is nobody's search, unless it is the only one."""
+    curves = sorted((held_out.get("recall_curves") or {}).items(), key=lambda item: item[1]["share"])
+    return dict([(name, own["points"]) for name, own in curves[:-1] or curves if own["points"]][:_CURVES])
+
+
+def recall_rows(held_out: Mapping[str, Any]) -> list[tuple[str, ...]]:
+    """The cells under `RECALL_TITLES`: for each of the rarest classes, the first points that reach some usual aims."""
+    rows = []
+    for name, points in rarest_curves(held_out).items():
+        reaching = (next((point for point in points if point["recall"] >= aim), points[-1]) for aim in _RECALLS)
+        rows += [(name, *(percent(point[key]) for key in ("read", "recall", "at_least"))) for point in reaching]
+    return list(dict.fromkeys(rows))
 
 
 TEACHER_FIGURES = {

@@ -15,22 +15,20 @@ function drawText(element, text, quotes, human = []) {
   const edges = [...starting.keys()].sort((one, other) => one - other);
   const add = (parent, tag) => parent.appendChild(document.createElement(tag));
   const drawn = new DocumentFragment();
-  let [stretch, open] = [add(drawn, "span"), []];
+  let [stretch, open, layer] = [add(drawn, "span"), [], null];
   edges.slice(1).forEach((end, index) => {
     open.push(...starting.get(edges[index]));
     const over = open.filter((span) => !span.human);
     if (over.length && stretch.localName === "span") (stretch = add(drawn, "mark")).dataset.start = edges[index];
-    let parent = stretch;
     const coded = over.filter(({ code }) => code !== undefined).sort((one, other) => one.code - other.code);
-    if (coded.length) {
+    if (coded.length && (!layer || coded.some(({ start }) => start === edges[index]))) {
       stretch.className = "layered";
-      parent = add(stretch, "b");
       const bands = coded.map(({ code }, band) => `${labelColour(code)} 0 ${(100 * (band + 1)) / coded.length}%`);
-      parent.style.background = `linear-gradient(${bands})`;
-      const ending = coded.filter((span) => span.end === end);
-      if (ending.length) parent.dataset.tags = ending.map(({ code }) => code + 1);
+      (layer = add(stretch, "b")).style.background = `linear-gradient(${bands})`;
     }
-    add(parent, over.length < open.length ? "u" : "span").append(characters.slice(edges[index], end).join(""));
+    add(layer ?? stretch, over.length < open.length ? "u" : "span").append(characters.slice(edges[index], end).join(""));
+    const ending = coded.filter((span) => span.end === end);
+    if (ending.length) [layer.dataset.tags, layer] = [ending.map(({ code }) => code + 1), null];
     open = open.filter((span) => span.end > end);
     if (over.length && open.every((span) => span.human)) [stretch.dataset.end, stretch] = [end, add(drawn, "span")];
   });
@@ -54,4 +52,12 @@ function selectedSpan(element) {
   if (!range) return null;
   const [start, end] = ["start", "end"].map((edge) => offsetAt(element, range[`${edge}Container`], range[`${edge}Offset`]));
   return start < end ? { start, end } : null;
+}
+
+// Draws a text whose spans stand in its data attributes, as [start, end, question, code]. With a `question`, only that one's.
+function drawStored(element, question = "") {
+  const spans = (kind) => JSON.parse(element.dataset[kind] ?? "[]")
+    .filter((span) => question === "" || span[2] === Number(question))
+    .map(([start, end, , code]) => ({ start, end, code: question === "" ? code : undefined }));
+  drawText(element, element.textContent, spans("quotes"), spans("human"));
 }

@@ -1,4 +1,3 @@
-"use strict";
 // Finding a query in what a case shows, and marking it there.
 
 // Case, accents and the shapes of quotation marks and dashes do not count. Each character folds by itself, so a hit in
@@ -8,14 +7,10 @@ const fold = (text) =>
     .replace(/[‘’‚‛ʼ`′]/g, "'").replace(/[“”„‟«»]/g, '"').replace(/[‐-―−]/g, "-");
 const accent = (text) => text.replace(/´/g, "'"); // Often typed for an apostrophe, but it folds to a space.
 
-// A text is searched as it is, and again without punctuation and entity marks. `blank` keeps its length.
-const FORMS = [
-  { blank: accent, fold },
-  {
-    blank: (text) => accent(text).replace(/<\/?e[12]>/g, (mark) => ".".repeat(mark.length)),
-    fold: (text) => fold(text).replace(/\p{P}/gu, ""),
-  },
-];
+// A text is searched as it is, and again without entity marks and punctuation. Soft hyphens, which fold to nothing,
+// take their place. What stands within a number stays, as 250.00 is not 25000, unless it is a comma between thousands.
+const SKIPPED = /((?<=\d)(?!,\d{3}(?!\d))\p{P}+(?=\d)|(?<![\p{L}.])\.(?=\d))|<\/?e[12]>|[\p{P}ʼ`−]/gu;
+const FORMS = [accent, (text) => accent(text).replace(SKIPPED, (found, kept) => kept ?? "\u00ad".repeat(found.length))];
 
 function patternOf(query) {
   const words = fold(accent(query)).split(/\s+/).filter(Boolean);
@@ -26,7 +21,7 @@ function patternOf(query) {
 function formsOf(entry, parts) {
   entry.forms ??= {};
   return (entry.forms[parts] ??= Array.from(entry.item.querySelectorAll(parts), ({ textContent }) =>
-    FORMS.map((form) => form.fold(form.blank(textContent))).join("\0"),
+    FORMS.map((form) => fold(form(textContent))).join("\0"),
   ).join("\0"));
 }
 
@@ -34,12 +29,12 @@ function formsOf(entry, parts) {
 function hitsIn(text, pattern) {
   const inside = new Uint8Array(text.length);
   for (const form of FORMS) {
-    const blanked = form.blank(text);
-    if (form.fold(blanked).search(pattern) < 0) continue;
+    const blanked = form(text);
+    if (fold(blanked).search(pattern) < 0) continue;
     const [starts, ends] = [[], []];
     let folded = "";
     for (const { 0: character, index } of blanked.matchAll(/\P{M}\p{M}*|\p{M}+/gu)) {
-      folded += form.fold(character);
+      folded += fold(character);
       while (starts.length < folded.length) {
         starts.push(index);
         ends.push(index + character.length);
