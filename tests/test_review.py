@@ -118,7 +118,7 @@ def test_bad_aims_and_models_without_the_figures_are_refused(model, reviews, tin
     ("form", "mark"),
     [
         *((form, '"review": true') for form in ("jsonl", "eraser", "label-studio", "prodigy", "displacy")),
-        ("csv", ",true,[]"),
+        ("csv", ",empty,true,[]"),
         ("html", '<b class="review">'),
     ],
 )
@@ -131,13 +131,13 @@ def test_every_format_has_the_mark_and_is_known_as_ours(cli, model_folder, tmp_p
 
 
 @pytest.mark.parametrize("theirs", ["five stars", True])
-def test_a_users_review_column_keeps_its_name_unless_ours_was_asked_for(cli, model_folder, tmp_path, theirs):
-    data = table(tmp_path / "in.jsonl", text=["Our host was kind."], review=[theirs])
+def test_a_users_review_column_keeps_its_name_unless_ours_was_asked_for(cli, model_folder, unseen, tmp_path, theirs):
+    data = table(tmp_path / "in.jsonl", text=unseen[0][:1], review=[theirs])
     cli("explain", model_folder, data, "--out", tmp_path / "out.jsonl")
     for source in (data, tmp_path / "out.jsonl"):
         assert records(cli, model_folder, source)[0]["review"] == theirs
     header = next(csv.reader(cli("explain", model_folder, data, "--as", "csv")[1].splitlines()))
-    assert header[1:] == ["label", "score", "rationale", "review"]
+    assert header[1:] == ["label", "score", "unfamiliar", "rationale", "review"]
     assert '<b class="review">' not in cli("explain", model_folder, data, "--as", "html")[1]
     (asked,) = records(cli, model_folder, data, "--accuracy", 0.5)
     assert (asked["review"], asked["input_review"]) == (False, theirs)
@@ -153,8 +153,8 @@ def test_output_of_a_text_column_called_review_reads_back(cli, model_folder, uns
     assert ("review" in again, "input_review" in again) == (False, True)
 
 
-def test_columns_get_the_mark_and_keep_the_users(model):
-    batch = {"text": ["Our host was kind.", ""], "review": ["a", "b"]}
+def test_columns_get_the_mark_and_keep_the_users(model, unseen):
+    batch = {"text": [unseen[0][0], ""], "review": ["a", "b"]}
     asked, unasked = Review.of(model.model_, 0.5), Review.of(model.model_, None)
     columns = explain_table(model.model_, pa.table(batch), {"text": "text"}, asked).to_pydict()
     for found in (columns, model.explain(batch, accuracy=0.5)):

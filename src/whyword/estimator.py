@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, Unpack, overload
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from whyword import defaults
 from whyword.arrays import Floats
 from whyword.data import checks
+from whyword.model.familiarity import Strangers
 from whyword.model.next_rows import next_rows
 from whyword.model.review import Review
 from whyword.model.targets import Target
@@ -23,6 +24,13 @@ from whyword.saving.folder import save_model
 
 if TYPE_CHECKING:
     from whyword.train.measuring import Fitted
+
+
+class _Asked(TypedDict, total=False):
+    accuracy: float | None
+    recall: Mapping[Any, float] | None
+    spot_check: float | None
+    all: bool
 
 
 class TrainingInterrupted(KeyboardInterrupt):
@@ -182,30 +190,36 @@ class RationaleEstimator(BaseEstimator):
         return learned
 
     @overload
-    def explain(
-        self, texts: Mapping[str, Any], *, accuracy: float | None = None, all: bool = False
-    ) -> dict[str, Any]: ...
+    def explain(self, texts: Mapping[str, Any], **options: Unpack[_Asked]) -> dict[str, Any]: ...
     @overload
+    def explain(self, texts: Any, *, next: int | None = None, **options: Unpack[_Asked]) -> Explanations: ...
     def explain(
-        self, texts: Any, *, accuracy: float | None = None, all: bool = False, next: int | None = None
-    ) -> Explanations: ...
-    def explain(
-        self, texts: Any, *, accuracy: float | None = None, all: bool = False, next: int | None = None
+        self,
+        texts: Any,
+        *,
+        accuracy: float | None = None,
+        recall: Mapping[Any, float] | None = None,
+        spot_check: float | None = None,
+        all: bool = False,
+        next: int | None = None,
     ) -> Explanations | dict[str, Any]:
         """Decide each text, and quote the evidence.
 
         Args:
             texts: A list of texts or pairs, or a batch of columns as `datasets.map` gives it.
             accuracy: Adds `review`, true for the rows that a person should check so that the others are this accurate.
+            recall: A share by class or label. Adds `review`, so that its decided rows and those for review hold that
+                share of it.
+            spot_check: The share of the other rows that is also for review, as a fair sample for `evaluate`.
             all: Adds the class that each quote `speaks_for`, and the `runner_up` with its closest evidence. With
                 several labels or a `background`, adds instead what was not found, each with its closest evidence.
             next: Explain only this many of the texts: those that `next_rows` picks.
 
         Returns:
             An explanation for each text, with `text`, `label`, `score` and `rationale`, or for several labels with
-            `text` and `decisions`. Columns give columns.
+            `text` and `decisions`. `unfamiliar` marks those unlike the training texts. Columns give columns.
         """
-        review = Review.of(self._model(), accuracy)
+        review = Review.of(self._model(), accuracy, recall, spot_check)
         if next is not None:
             rows = self._rows(texts)
             texts = [rows[row] for row in self.next_rows(rows, next)]
@@ -213,7 +227,9 @@ class RationaleEstimator(BaseEstimator):
             from whyword.data.columnar import explain_batch
 
             return explain_batch(self._model(), texts, review, closest=all)
-        return Explanations(review.mark(self._model().explain(self._rows(texts), closest=all)[0]))
+        found = review.mark(self._model().explain(self._rows(texts), closest=all)[0])
+        checks.warn(Strangers().add((own.text, own.unfamiliar) for own in found).notices)
+        return Explanations(found)
 
     def next_rows(self, texts: Any, count: int) -> list[int]:
         """Pick the texts that are most worth labelling next: unsure ones that are unlike each other.

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from whyword.report.wording import review_of, runner_up_of
+from whyword.report.marks import MARKS, marks_of
+from whyword.report.wording import runner_up_of
 
 SIDES = ("", "_pair")  # What the keys of a record end in, for its text and for the second text of a pair.
 
@@ -71,8 +72,11 @@ class Explanation:
         rationale: The quotes, in reading order.
         text_pair: The second text of a pair.
         rationale_pair: Its quotes.
-        review: Whether a person should check the decision. None unless `explain` was given an accuracy.
+        review: Whether a person should check the decision. None unless `explain` was given an aim.
         runner_up: The class that came second. None unless a model of classes was asked for `all`.
+        unfamiliar: Whether the text is unlike the training texts. None for a model from whyword 0.3 or earlier.
+        review_reason: Why it is for review: "unsure", "unfamiliar", "empty" or "spot check".
+        accuracy_aim: The accuracy that was asked for, where there are spot checks to test it.
     """
 
     text: str
@@ -83,6 +87,9 @@ class Explanation:
     rationale_pair: list[Span] | None = None
     review: bool | None = None
     runner_up: RunnerUp | None = None
+    unfamiliar: bool | None = None
+    review_reason: str | None = None
+    accuracy_aim: float | None = None
 
     @property
     def answer(self) -> Any:
@@ -99,10 +106,7 @@ class Explanation:
         record: dict[str, Any] = {"text": self.text}
         if self.text_pair is not None:
             record["text_pair"] = self.text_pair
-        record |= {"label": self.label, "score": self.score}
-        if self.review is not None:
-            record["review"] = self.review
-        record |= _quotes(self)
+        record |= {"label": self.label, "score": self.score} | _marks(self) | _quotes(self)
         if self.runner_up is not None:
             record["runner_up"] = self.runner_up.to_dict()
         return record
@@ -112,8 +116,8 @@ class Explanation:
         """The explanation in a `record` that `to_dict` or `whyword explain` wrote."""
         second = runner_up_of(record)
         runner_up = None if second is None else RunnerUp(**_decision(second))
-        pair, review = record.get("text_pair"), review_of(record)
-        return cls(record["text"], **_decision(record), text_pair=pair, review=review, runner_up=runner_up)
+        fields = _decision(record) | marks_of(record)
+        return cls(record["text"], **fields, text_pair=record.get("text_pair"), runner_up=runner_up)
 
     def _repr_html_(self) -> str:
         from whyword.report.notebook import records_html
@@ -153,9 +157,10 @@ class Findings:
     Attributes:
         text: The text, untouched.
         decisions: One for each thing that was found, in the order of `classes_`.
-        review: Whether a person should check the decisions. None unless `explain` was given an accuracy.
+        review: Whether a person should check the decisions. None unless `explain` was given an aim.
         answer: The labels as a list, or the aspects as a dict.
         sureness: The chance that all the decisions are right, the absent ones included.
+        unfamiliar, review_reason, accuracy_aim: As in an `Explanation`.
     """
 
     text: str
@@ -163,13 +168,15 @@ class Findings:
     review: bool | None = None
     answer: Any = field(default=None, compare=False)
     sureness: float = field(default=0.0, compare=False)
+    unfamiliar: bool | None = None
+    review_reason: str | None = None
+    accuracy_aim: float | None = None
 
     text_pair: ClassVar[None] = None
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `whyword explain` writes."""
-        review = {} if self.review is None else {"review": self.review}
-        return {"text": self.text} | review | {"decisions": [decision.to_dict() for decision in self.decisions]}
+        return {"text": self.text} | _marks(self) | {"decisions": [decision.to_dict() for decision in self.decisions]}
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Findings":
@@ -178,9 +185,15 @@ class Findings:
             Decision(own["label"], own["score"], _spans(own["rationale"]), own.get("aspect"), own.get("found"))
             for own in record["decisions"]
         ]
-        return cls(record["text"], decisions, review_of(record))
+        return cls(record["text"], decisions, **marks_of(record))
 
     _repr_html_ = Explanation._repr_html_
+
+
+def _marks(found: Explanation | Findings) -> dict[str, Any]:
+    """Where there is `review` there is `review_reason`, so that all rows of a file have the same keys."""
+    marks = {name: getattr(found, name) for name in MARKS}
+    return {name: own for name, own in marks.items() if (found.review if name == "review_reason" else own) is not None}
 
 
 def _quotes(found: Explanation | RunnerUp) -> dict[str, Any]:

@@ -99,7 +99,7 @@ def test_json_lines_hold_the_decisions_and_all_recomputes_every_score(cli, fitte
     assert column(plain, f"true_{kind}") == column(UNSEEN, kind)
     whole = records(cli("explain", folder, data, "--all", "--scores", "--accuracy", 0.5)[1])
     for record, values in zip(whole, fitted.model_.verify(whole), strict=True):
-        assert list(record)[:3] == ["text", "review", "decisions"]
+        assert list(record)[:5] == ["text", "unfamiliar", "review_reason", "review", "decisions"]
         assert list(record["probabilities"].values()) == pytest.approx(values, abs=1e-6)
         sizes = {name: len(scores) for name, scores in record["word_scores"].items()}
         assert sizes == dict.fromkeys(NAMES.values(), len(record["text"].split()))
@@ -123,7 +123,7 @@ def test_csv_has_columns_to_filter_that_never_become_truth(cli, folder, data, ki
     for options in ({}, {"label": "found"}, {"label": [f"{name}: {part}" for name in NAMES.values()]}):
         back = read_table(out, **options)
         assert back.labels == column(UNSEEN, kind)
-        assert back.records[0].columns.keys() == {"decisions", "input_found"}
+        assert back.records[0].columns.keys() == {"decisions", "input_found", "input_unfamiliar"}
     bare = jsonl(tmp_path / "bare.jsonl", column(UNSEEN, "text"))
     assert cli("explain", folder, bare, "--out", out)[0] == 0
     assert "predictions" in cli("evaluate", folder, out)[2]

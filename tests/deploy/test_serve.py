@@ -75,9 +75,9 @@ def test_explain_returns_the_commands_records_and_verify_their_scores(port, cli,
     assert ask(port, "/verify", {"rationales": ["a lone string"]})[0] == 422
 
 
-def test_an_accuracy_comes_from_the_request_or_the_server(port, model, page):
+def test_an_accuracy_comes_from_the_request_or_the_server(port, model, unseen, page):
     def marks(port, **fields):
-        return [record.get("review") for record in ask(port, "/explain", {"texts": ["Kind host.", ""]} | fields)[1]]
+        return [record.get("review") for record in ask(port, "/explain", {"texts": [unseen[0][0], ""]} | fields)[1]]
 
     assert (marks(port), marks(port, accuracy=0.5)) == ([None, None], [False, True])
     status, refusal = ask(port, "/explain", {"texts": ["Hi"], "accuracy": 90})

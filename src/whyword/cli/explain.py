@@ -16,8 +16,8 @@ from whyword.explanation import Explanation
 
 if TYPE_CHECKING:
     from whyword.io.tables import Record
+    from whyword.model.familiarity import Strangers
     from whyword.model.review import Review
-    from whyword.model.trained import Model
 
 _NAMES = "jsonl, csv, html, eraser, label-studio, prodigy or displacy"
 
@@ -65,6 +65,8 @@ def explain(
     force: options.Force = False,
     *,
     accuracy: options.Accuracy = None,
+    recall: options.Recall = None,
+    spot_check: options.SpotCheck = None,
     next_: Annotated[
         int | None, Option("--next", metavar="N", help="Give only the N unlabelled rows most worth labelling next.")
     ] = None,
@@ -76,6 +78,7 @@ def explain(
     from whyword.io.earlier_output import check_replaceable, output_file
     from whyword.io.output import output_record
     from whyword.io.tables import open_table
+    from whyword.model.familiarity import Strangers
     from whyword.model.questions import questions_of
     from whyword.model.review import Review
     from whyword.saving.folder import load_model
@@ -84,7 +87,7 @@ def explain(
     if out is not None:
         check_replaceable(out, inputs=[data, model], force=force)
     loaded, _ = load_model(model, device)
-    review, questions = Review.of(loaded, accuracy), questions_of(loaded)
+    review, questions = Review.of(loaded, **options.aims(accuracy, recall, spot_check)), questions_of(loaded)
     if questions and (as_ or "").lower() == "eraser":
         raise InputError(
             f"ERASER's format holds one label a row, and this model decides several {questions.kind}. "
@@ -104,7 +107,8 @@ def explain(
         notices = [*stream.notices, *filter(None, [review.notice])]
         origin = Origin.of(model, data, inputs, notices, label_column=column, label_named=named, shown=shown or ())
         write = partial(write, model=loaded, origin=origin)
-    explained = _explained(loaded, inputs, review, scores or writer.with_scores, all_)
+    strangers = Strangers()
+    explained = _explained(review, inputs, strangers, scores or writer.with_scores, all_)
     records = (output_record(found.to_dict() | extra, record) for found, extra, record in explained)
     if out is not None:
         with output_file(out, force=force) as file:
@@ -115,11 +119,11 @@ def explain(
     else:
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write(records, sys.stdout)
-    say(*stream.notices[said:])
+    say(*stream.notices[said:], *strangers.notices)
 
 
 def _explained(
-    model: "Model", records: Iterable["Record"], review: "Review", scores: bool, closest: bool
+    review: "Review", records: Iterable["Record"], strangers: "Strangers", scores: bool, closest: bool
 ) -> Iterator[tuple[Explanation, dict[str, Any], "Record"]]:
     from whyword.judge.soft_scores import soft_scores
     from whyword.model.trained import chunks
@@ -127,11 +131,13 @@ def _explained(
     def size(record: "Record") -> int:
         return sum(len(value) for value in (*record.parts, *record.columns.values()) if isinstance(value, str))
 
+    model = review.model
     for chunk in chunks((record, size(record)) for record in records):
         for record in chunk:
             options.check_record(model, record)
         rows = [record.text for record in chunk]
         found, values = model.explain(rows, closest=closest)
+        strangers.add((own.text, own.unfamiliar) for own in found)
         extras = soft_scores(model, rows, values) if scores else [{}] * len(rows)
         yield from zip(review.mark(found), extras, chunk, strict=True)
 

@@ -20,6 +20,8 @@ def explain_parquet(
     text_pair: options.TextPair = None,
     label: options.Label = None,
     accuracy: options.Accuracy = None,
+    recall: options.Recall = None,
+    spot_check: options.SpotCheck = None,
     all_: options.All = False,
 ) -> None:
     """Explain a Parquet data set of any size, in parallel, with Ray Data."""
@@ -33,9 +35,9 @@ def explain_parquet(
     from whyword.deploy import cluster
     from whyword.model.review import Review
 
-    estimator = load(model)
-    Review.of(estimator.model_, accuracy, quiet=True)  # A mistake is told before Ray starts.
+    estimator, aims = load(model), options.aims(accuracy, recall, spot_check)
+    Review.of(estimator.model_, **aims, quiet=True)  # A mistake is told before Ray starts.
     columns = {"text": text, "text_pair": text_pair, "label": label}
     with cluster.connected(address, workers):
-        cluster.explain_parquet(estimator, data, out, workers=workers, accuracy=accuracy, all=all_, **columns)
+        cluster.explain_parquet(estimator, data, out, workers=workers, all=all_, **aims, **columns)
     say(f"Wrote {out}.")

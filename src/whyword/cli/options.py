@@ -38,6 +38,12 @@ Accuracy = Annotated[
     float | None,
     Option(metavar="SHARE", help="Such as 0.9: mark rows for a person to review, so that the rest are that accurate."),
 ]
+_RECALL = "Such as include=0.95: mark rows for review, so that they and the decided ones hold that share of the class."
+Recall = Annotated[list[str] | None, Option(metavar="CLASS=SHARE", help=f"{_RECALL} Repeat it for more classes.")]
+SpotCheck = Annotated[
+    float | None,
+    Option(metavar="SHARE", help="Such as 0.02: also mark that share of the decided rows, for `evaluate` to grade."),
+]
 Reading = dict[str, Any]  # keywords of `read_table`
 Command = Callable[..., None]
 
@@ -99,6 +105,16 @@ def reads_table(*, group: str | None = None) -> Callable[[Command], Command]:
         return run
 
     return decorate
+
+
+def aims(accuracy: float | None, recall: list[str] | None, spot_check: float | None) -> dict[str, Any]:
+    """The keywords of `explain` for these options."""
+    shares = {}
+    for given in recall or ():
+        if not (typed := re.fullmatch(r"(.+)=\s*(\d+\.?\d*|\.\d+)\s*", given, re.DOTALL)):
+            raise InputError(f"--recall is {given!r:.40}. Give a class and a share, as in --recall include=0.95.")
+        shares[typed[1]] = float(typed[2])
+    return {"accuracy": accuracy, "recall": shares or None, "spot_check": spot_check}
 
 
 def reading_for(model: "Model", options: Reading) -> Reading:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+from weakref import WeakSet
 
 import pyarrow as pa
 
@@ -14,16 +15,20 @@ from whyword.io.output import output_record
 from whyword.io.tables.names import listed, name_aside, our_columns, plain_name, text_roles
 from whyword.io.tables.records import Record
 from whyword.io.tables.span_cells import parse_spans
+from whyword.model.familiarity import Familiarity, Strangers
 from whyword.model.questions import questions_of
 from whyword.model.review import Review
 from whyword.model.trained import Model
-from whyword.report.wording import places_review, runner_up_of
+from whyword.report.marks import MARKS, placed_marks
+from whyword.report.wording import runner_up_of
 from whyword.text.finding import lost_notice
 
 Roles = Mapping[str, str]
 """The user's column for each of text, text+1..., text_pair, label, rationale, rationale_pair and rationales."""
 
 _SPAN = [("start", pa.int64()), ("end", pa.int64()), ("text", pa.string())]
+_MARK_TYPES = dict(zip(MARKS, (pa.bool_(), pa.float64(), pa.string(), pa.bool_()), strict=True))
+_TOLD: WeakSet[Familiarity] = WeakSet()  # One data set comes in many batches, and needs one notice.
 
 
 class _Typed(list[Any]):
@@ -59,12 +64,14 @@ def explain_batch(model: Model, batch: Mapping[str, Any], review: Review, *, clo
         ours = ["decisions"]
         roles |= {role: name for role, name in (("label", questions.kind), ("rationales",) * 2) if name in batch}
     truths = {target: _copy(batch, name) for target, name in _truths(model, roles).items() if target not in batch}
-    stale = places_review(batch) and all(isinstance(flag, bool) for flag in as_list(batch["review"], "review"))
+    marks, stale = _mark_types(review), placed_marks(batch)
+    if "review" in stale and not all(isinstance(flag, bool | None) for flag in as_list(batch["review"], "review")):
+        stale = ()  # It is the user's.
     earlier = "runner_up" in batch and any(runner_up_of({"runner_up": own}) for own in batch["runner_up"])
-    ours += ["review"] * (review.asked or stale) + ["runner_up"] * (earlier or (closest and model.has_runner_up))
+    ours += [*marks, *stale] + ["runner_up"] * (earlier or (closest and model.has_runner_up))
     kept = {name_aside(name, batch): batch[name] for name in ours if name in batch and name not in roles}
-    if stale and not review.asked:  # It is about the earlier decisions, and `map` cannot be told to drop a column.
-        kept["review"] = _Typed([None] * len(batch["review"]), pa.bool_())
+    # What was said of the earlier decisions is emptied, as `map` cannot be told to drop a column.
+    kept |= {name: _Typed([None] * len(batch[name]), _MARK_TYPES[name]) for name in stale if name not in marks}
     if earlier and not (closest and model.has_runner_up):
         kept["runner_up"] = _Typed([None] * len(batch["runner_up"]), pa.null())
     if joined and "text" in batch:
@@ -112,12 +119,16 @@ def _columns(
         texts[0] = joined_columns([texts[0], *map(column, more)])
     rows = texts[0] if task.parts == 1 else list(zip(*texts, strict=True))
     explanations = review.mark(model.explain(rows, closest=closest)[0])
+    notices = Strangers().add((own.text, own.unfamiliar) for own in explanations).notices
+    if notices and model.familiarity and model.familiarity not in _TOLD:
+        _TOLD.add(model.familiarity)
+        warn(notices)
 
     label, contrasts = pa.array(choices).type if choices else pa.float64(), closest and model.has_runner_up
     distances = [("distances", pa.list_(pa.int64()))] * (task.name == "relation")
     span = pa.struct(_SPAN + distances + [("speaks_for", label)] * contrasts)
     kinds = {f"text{side}": pa.string() for side in sides}
-    marks = {"review": pa.bool_()} if review.asked else {}
+    marks = _mark_types(review)
     if questions is None:
         decision = {"label": label, "score": pa.float64()}
         quotes = {f"rationale{side}": pa.list_(span) for side in sides}
@@ -141,6 +152,12 @@ def _columns(
         for decision in (own for record in records for own in record["decisions"]):
             decision["label"] = str(decision["label"])
     return {name: _Typed((record.get(name) for record in records), kind) for name, kind in kinds.items()}
+
+
+def _mark_types(review: Review) -> dict[str, pa.DataType]:
+    """Of the marks that its records have."""
+    has = {"unfamiliar": review.model.familiarity, "accuracy_aim": review.recorded_aim}
+    return {name: kind for name, kind in _MARK_TYPES.items() if has.get(name, review.asked)}
 
 
 def _decision_type(questions: Questions, span: pa.DataType, closest: bool) -> pa.DataType:

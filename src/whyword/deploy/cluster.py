@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from unittest import mock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from whyword.data.checks import warn
 from whyword.data.columnar import Roles, explain_table
 from whyword.disk.atomic import atomic_folder
 from whyword.errors import InputError
@@ -22,6 +23,7 @@ from whyword.io.tables.columns import Columns
 from whyword.io.tables.names import listed
 from whyword.io.tables.parquet import class_names, named
 from whyword.io.tables.read_options import Column, ReadOptions
+from whyword.model.familiarity import Strangers
 from whyword.model.review import Review
 from whyword.model.trained import Model
 
@@ -56,11 +58,14 @@ class _Reading:
 class _Explainer:
     """Ray builds one in each worker, which fetches the model once."""
 
-    def __init__(self, stored: list[Any], reading: _Reading, roles: Roles, review: Review, closest: bool) -> None:
+    def __init__(
+        self, stored: list[Any], reading: _Reading, roles: Roles, aims: tuple[Any, ...], closest: bool
+    ) -> None:
         import ray
 
         self.model: Model = ray.get(stored[0])
-        self.reading, self.roles, self.review, self.closest = reading, roles, review, closest
+        self.reading, self.roles, self.closest = reading, roles, closest
+        self.review = Review.of(self.model, *aims, quiet=True)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         return explain_table(self.model, self.reading(table), self.roles, self.review, closest=self.closest)
@@ -75,19 +80,21 @@ def explain_dataset(
     text_pair: Column = None,
     label: Column | Sequence[str | int] = None,
     accuracy: float | None = None,
+    recall: Mapping[Any, float] | None = None,
+    spot_check: float | None = None,
     all: bool = False,
     schema: pa.Schema | None = None,
 ) -> "Dataset":
     """A lazy data set of the records that `whyword explain` writes, in input order.
 
     Each of `workers` computes on one CPU; by default their number follows the load. The model travels through
-    Ray's object store, so no other machine needs its folder. `accuracy` and `all` are as in `explain`.
+    Ray's object store, so no other machine needs its folder. The aims and `all` are as in `explain`.
     `schema` is that of the Parquet files, for the names of Hugging Face's class numbers.
     """
     import ray
 
-    model = estimator.model_
-    review = Review.of(model, accuracy)
+    model, aims = estimator.model_, (accuracy, recall, spot_check)
+    Review.of(model, *aims)  # Its refusals and notices come once, and before any worker starts.
     head = dataset.take(100)
     if not head:
         raise InputError("The data set has no rows.")
@@ -105,7 +112,7 @@ def explain_dataset(
     roles = columns.roles | {"rationales": columns.rationales}
     explained = dataset.map_batches(
         _Explainer,
-        fn_constructor_args=([ray.put(model)], reading, roles, review, all),
+        fn_constructor_args=([ray.put(model)], reading, roles, aims, all),
         batch_size=BATCH_ROWS,
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(min_size=least, max_size=most),
@@ -127,6 +134,11 @@ def explain_parquet(estimator: "RationaleEstimator", data: Path, out: Path, **op
             explain_dataset(estimator, dataset, schema=shared_schema(files), **options).write_parquet(str(staging))
     except (ray.exceptions.RayError, pa.ArrowException, ValueError) as error:
         raise InputError(f"Cannot explain {data}: {_cause(error)}") from error
+    strangers, marked = Strangers(), sorted(out.glob("*.parquet")) if estimator.model_.familiarity else []
+    for file in marked:
+        for batch in pq.ParquetFile(file).iter_batches(columns=["unfamiliar"]):
+            strangers.add((file.name, mark) for mark in batch[0].to_pylist())
+    warn(strangers.notices)
 
 
 def shared_schema(files: list[Path]) -> pa.Schema | None:

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from whyword.explanation import SIDES, Span
 from whyword.io.decisions import Questions
-from whyword.io.labelling.own_output import continued
+from whyword.io.labelling.own_output import TRUTHS, continued
 from whyword.io.tables.formulas import protect
 from whyword.io.tables.names import OUTPUT_COLUMNS, listed, name_aside, our_columns, plain_name
 from whyword.io.tables.records import Record, Spans
@@ -76,6 +76,8 @@ def write_csv(records: Iterable[Mapping[str, Any]], stream: IO[str], questions: 
                 cells |= {name: first} | {continued(name, number): part for number, part in enumerate(rest, 1)}
                 further[name] = max(further.get(name, 0), len(rest))
             waiting.write(json.dumps(cells) + "\n")
+        if "review" in ours and ours.isdisjoint(TRUTHS):  # an empty column for the reviewer's answers
+            ours.add("true_label" if questions is None else f"true_{questions.kind}")
         usual = ["text", "label", "score", "rationale"] if questions is None else ["text", "decisions"]
         names = [name for name in OUTPUT_COLUMNS if name in ours] or usual
         names[1:1] = [] if questions is None else questions.columns

@@ -131,7 +131,7 @@ def eraser_figures(model: Model, records: Sequence[Record]) -> dict[str, float]:
 
 def _decided_alone(model: Model, review: Review, rows: list[Any], labels: list[Any]) -> dict[str, Any]:
     marked = zip(review.mark(model.explain(rows)[0]), labels, strict=True)
-    right = [is_right(review.target, found, truth) for found, truth in marked if not found.review]
+    right = [is_right(model.decider.target, found, truth) for found, truth in marked if not found.review]
     accuracy = sum(right) / len(right) if right else None
     return {"decided_rows": len(right), "decided": len(right) / len(rows), "decided_accuracy": accuracy}
 

@@ -45,8 +45,8 @@ class FindingsModel(Model):
         ):
             aspect, label = target.heading(question, code)
             decisions[row].append(Decision(label, score, spans, aspect, found if closest else None))
-        answers = zip(reading.texts, decisions, *target.decode(values), strict=True)
-        return [Findings(text, own, answer=answer, sureness=sure or 0.0) for text, own, answer, sure in answers]
+        answers = zip(reading.texts, decisions, *target.decode(values), self.unfamiliar(reading), strict=True)
+        return [Findings(text, own, None, answer, sure or 0.0, odd) for text, own, answer, sure, odd in answers]
 
     def word_scores(self, rows: list[Any]) -> list[Any]:
         """For each text, a dict from each label or aspect to its word scores."""

@@ -18,7 +18,7 @@ def trade_off(sureness: Floats, right: Mask, copies: Ints | None = None) -> list
     if not len(sureness):
         return []
     order = np.argsort(-sureness, kind="stable")
-    scores = np.floor(sureness[order] * _SCORE_STEPS) / _SCORE_STEPS
+    scores = rounded_down(sureness[order])
     lowest = scores[np.ceil(np.arange(1, _POINTS + 1) * len(scores) / _POINTS).astype(int) - 1]
     rows = np.unique(np.searchsorted(-scores, -lowest, "right"))
     hits, expected = right[order].cumsum()[rows - 1], sureness[order].cumsum()[rows - 1]
@@ -28,7 +28,11 @@ def trade_off(sureness: Floats, right: Mask, copies: Ints | None = None) -> list
     return [dict(zip(("score", "decided", "accuracy", "at_least"), point, strict=True)) for point in points.tolist()]
 
 
-def lower_bound(hits: Array | int, rows: Array | int) -> Floats:
+def rounded_down(scores: Floats) -> Floats:
+    return np.floor(scores.astype(float) * _SCORE_STEPS) / _SCORE_STEPS
+
+
+def lower_bound(hits: Array | float, rows: Array | float) -> Floats:
     """Clopper and Pearson's, one-sided."""
     from scipy.special import betaincinv
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from whyword.batches.reader import Quotes, Reader, Reading
 from whyword.errors import InputError
 from whyword.explanation import Explanation
 from whyword.model.decider import Choice, Decider
+from whyword.model.familiarity import Familiarity
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.runner_up import with_runner_up
 from whyword.scorers.networks import Proposal
@@ -33,6 +34,7 @@ class Model:
     trained_on: Fingerprints = field(default_factory=Fingerprints)  # empty in models of formats 1 and 2
     exported: bool = False  # whether it is a copy that runs without torch
     columns: tuple[str, ...] = ()  # of the table that its texts were joined from, if they were several
+    familiarity: Familiarity | None = None  # None before format 4
 
     def readings(self, rows: list[Any]) -> Iterator[Reading]:
         """The rows in order, a bounded chunk at a time."""
@@ -87,9 +89,15 @@ class Model:
     def describe(self, reading: Reading, choice: Choice, *, closest: bool = False) -> list[Any]:
         target, texts, spans = self.decider.target, reading.texts, reading.spans(choice.mask)
         labels, scores = target.decode(target.values(choice.outputs))
+        marks = repeat(None), repeat(None), self.unfamiliar(reading)  # `review` and `runner_up` come later.
         if self.reader.task.parts == 1:
-            return list(map(Explanation, texts, labels, scores, spans))
-        return list(map(Explanation, texts[::2], labels, scores, spans[::2], texts[1::2], spans[1::2]))
+            return list(map(Explanation, texts, labels, scores, spans, repeat(None), repeat(None), *marks))
+        return list(map(Explanation, texts[::2], labels, scores, spans[::2], texts[1::2], spans[1::2], *marks))
+
+    def unfamiliar(self, reading: Reading) -> list[Any]:
+        """None for each row, where the model cannot tell."""
+        batch = reading.batch
+        return [None] * len(batch) if self.familiarity is None else self.familiarity.unfamiliar(batch).tolist()
 
     def word_scores(self, rows: list[Any]) -> list[Any]:
         """For each text, a pair's two in turn. A score above 0 speaks for quoting the word."""

@@ -24,7 +24,15 @@ from whyword.saving.hub import locate
 from whyword.saving.manifest import check_manifest
 from whyword.saving.migrations import migrated
 from whyword.saving.store import MANIFEST, damaged, read_folder, write_folder
-from whyword.saving.tables import linear_parts, load_linear, load_reader, reader_entries, reader_parts
+from whyword.saving.tables import (
+    familiarity_parts,
+    linear_parts,
+    load_familiarity,
+    load_linear,
+    load_reader,
+    reader_entries,
+    reader_parts,
+)
 from whyword.scorers.architecture import architecture_of
 from whyword.scorers.networks import Engine, Networks
 from whyword.scorers.onnx_engine import OnnxEngine
@@ -52,7 +60,7 @@ def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
         "held_out": model.held_out,
         "history": model.history,
     }
-    parts = reader_parts(reader) | linear_parts(decider) | _engine_parts(model)
+    parts = reader_parts(reader) | linear_parts(decider) | familiarity_parts(model.familiarity) | _engine_parts(model)
     write_folder(folder, manifest, parts | {FINGERPRINTS: model.trained_on.to_bytes()}, model_card(model))
 
 
@@ -87,7 +95,7 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
             params["ignore"] = [re.compile(*own) if isinstance(own, Pattern) else own for own in settings.ignore]
         trained_on = Fingerprints.from_bytes(parts[FINGERPRINTS])
         rest = manifest["history"], manifest["held_out"], trained_on, manifest["exported"], tuple(manifest["columns"])
-        return model_of(reader, decider, *rest), params
+        return model_of(reader, decider, *rest, load_familiarity(parts)), params
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, RuntimeError) as error:

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from whyword.arrays import Array
 from whyword.batches.reader import Reader
 from whyword.model.decider import Decider
+from whyword.model.familiarity import Centroids, Familiarity
 from whyword.scorers.encoder import EncoderScorer
 from whyword.scorers.ngrams import Features, NgramScorer
 from whyword.settings import Pattern
@@ -19,7 +20,7 @@ from whyword.text.ignoring import Ignored
 from whyword.text.lexicon import Lexicon
 from whyword.text.pretrained import Subwords
 
-VECTORS = "vectors.safetensors"
+VECTORS, _FAMILIARITY = "vectors.safetensors", "familiarity.safetensors"
 _VECTORS_TOKENIZER, _ENCODER_TOKENIZER = "vectors.tokenizer.json", "encoder.tokenizer.json"
 
 
@@ -63,10 +64,7 @@ def linear_parts(decider: Decider) -> dict[str, bytes]:
     parts = {}
     for name in ("ngrams", "encoder", "adversary"):
         if (scorer := getattr(decider, name)) is not None:
-            tables = {field.name: getattr(scorer, field.name) for field in fields(scorer)}
-            tables |= {key: _halved(own) for key, own in tables.items() if key.endswith("weights")}
-            tables |= asdict(tables.pop("features")) if "features" in tables else {}
-            parts[f"{name}.safetensors"] = safetensors.numpy.save(tables)
+            parts[f"{name}.safetensors"] = _part(scorer, "features")
     return parts
 
 
@@ -79,6 +77,26 @@ def load_linear(parts: Mapping[str, bytes]) -> dict[str, Any]:
     if part := parts.get("encoder.safetensors"):
         scorers["encoder"] = EncoderScorer(**_tables(part))
     return scorers
+
+
+def familiarity_parts(familiarity: Familiarity | None) -> dict[str, bytes]:
+    return {} if familiarity is None else {_FAMILIARITY: _part(familiarity, "centroids")}
+
+
+def load_familiarity(parts: Mapping[str, bytes]) -> Familiarity | None:
+    if _FAMILIARITY not in parts:
+        return None
+    tables = _tables(parts[_FAMILIARITY])
+    return Familiarity(Centroids(*(tables.pop(field.name) for field in fields(Centroids))), **tables)
+
+
+def _part(holder: Any, inner: str) -> bytes:
+    """The arrays of a dataclass, and of the one that it may hold as `inner`."""
+    tables = asdict(holder)
+    tables |= tables.pop(inner, {})
+    return safetensors.numpy.save(
+        {key: _halved(own) if key.endswith("weights") else own for key, own in tables.items()}
+    )
 
 
 def _halved(table: Array) -> Array:

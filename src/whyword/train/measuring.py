@@ -4,20 +4,24 @@ import logging
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from whyword.arrays import Ints
 from whyword.batches.context import Context
 from whyword.data.copies import near_copies, numbered
 from whyword.data.dataset import Dataset
 from whyword.judge.fidelity import fidelity
 from whyword.judge.figures import by_class
 from whyword.model.decider import Decider
+from whyword.model.familiarity import Familiarity
 from whyword.model.findings import model_of
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.review import measured_trade_off
 from whyword.model.trained import Model
 from whyword.settings import Settings, without_path
 from whyword.train.choices import choices_made
+from whyword.train.familiar import learn_familiarity
 from whyword.train.figures import view_figures
 from whyword.train.job import Job
+from whyword.train.recall_curves import recall_curves
 from whyword.train.scorers import Scorers
 from whyword.train.tuner.tuner import Tuner
 
@@ -50,13 +54,15 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
     }
     figures |= {} if request.teacher is None else {"teacher": without_path(request.teacher.name)}
 
-    def model(decider: Decider, trained_on: Fingerprints) -> Model:
+    def model(decider: Decider, trained_on: Fingerprints, familiarity: Familiarity) -> Model:
         made = model_of(reader, replace(decider, settings=settings), history, figures, trained_on)
-        return replace(made, columns=request.columns)
+        return replace(made, columns=request.columns, familiarity=familiarity)
 
-    known = Fingerprints.of(data.rows)
-    fitted = Fitted(data, model(final, known | Fingerprints.of(data.dev_rows * learned)), model(judged, known))
-    figures.update(job.team.decide(lambda: _held_out_figures(job, replace(judged, settings=settings), fitted.judged)))
+    known, familiar = Fingerprints.of(data.rows), job.team.decide(lambda: learn_familiarity(job))
+    finished = model(final, known | Fingerprints.of(data.dev_rows * learned), familiar.final)
+    fitted = Fitted(data, finished, model(judged, known, familiar.judged))
+    if data.graded.rows:
+        figures.update(job.team.decide(lambda: _held_out_figures(job, scorers, fitted.judged, familiar.marked)))
     if request.teacher is not None and not scorers.interrupted:
         figures.update(fidelity(fitted.judged, request.teacher, data.dev_rows, data.dev_labels, request.progress))
     tried = job.frozen and request.settings.encoder == "auto" and request.progress is None  # That changes the speed.
@@ -76,8 +82,8 @@ def _settled(job: Job, scorers: Scorers, decider: Decider) -> Settings:
     return settings.model_copy(update={"encoder": encoder, "hidden": hidden, "introspect": introspect})
 
 
-def _held_out_figures(job: Job, decider: Decider, model: Model) -> dict[str, Any]:
-    rows, graded, target = job.held_out, job.request.data.graded, model.decider.target
+def _held_out_figures(job: Job, scorers: Scorers, model: Model, unfamiliar: Ints) -> dict[str, Any]:
+    rows, graded, target, decider = job.held_out, job.request.data.graded, model.decider.target, model.decider.whole
     figures = view_figures(decider, rows, decider.propose(rows.batch), graded.missed, complement="probe")
     figures["flip_drop"] = Tuner(rows, job.plan).flip_drop(decider) if decider.settings.introspect else None
     if not target.scored:
@@ -87,4 +93,6 @@ def _held_out_figures(job: Job, decider: Decider, model: Model) -> dict[str, Any
     return figures | {
         "by_class": by_class(target, graded.labels, [own.answer for own in found]),
         "trade_off": measured_trade_off(model, found, graded.labels, copies),
+        "unfamiliar": sum(own.unfamiliar for own in found) / len(found),
+        "recall_curves": recall_curves(job, scorers.learner, model.decider, unfamiliar),
     }

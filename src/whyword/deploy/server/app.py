@@ -18,6 +18,7 @@ from whyword.data import checks
 from whyword.deploy.server import schemas
 from whyword.deploy.server.guard import Guard
 from whyword.errors import InputError
+from whyword.model.familiarity import Strangers
 from whyword.model.review import Review
 from whyword.model.trained import Model
 from whyword.report.labels import colour
@@ -25,17 +26,16 @@ from whyword.report.wording import title_of
 
 _POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 _NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)  # Errors hold input.
+_LONGEST_NOTICE = 2000  # Proxies refuse long headers.
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"model": schemas.Refusal, "description": "Too many bytes or texts"},
     422: {"model": schemas.Refusal, "description": "The request cannot be used"},
 }
 
 
-def create_app(
-    model: Model, *, token: str | None, max_texts: int, max_bytes: int, accuracy: float | None = None
-) -> FastAPI:
-    """`accuracy` holds for the requests that give none."""
-    default = Review.of(model, accuracy)
+def create_app(model: Model, *, token: str | None, max_texts: int, max_bytes: int, **aims: Any) -> FastAPI:
+    """`aims` are `accuracy`, `recall` and `spot_check`. Each holds for the requests that do not give it."""
+    accuracy = Review.of(model, **aims).accuracy
     app = FastAPI(
         title="whyword",
         version=version("whyword"),
@@ -60,10 +60,12 @@ def create_app(
     @app.post("/explain", response_model=record, **shared)
     async def explain(request: schemas.Texts) -> Response:
         """Each text's decision or decisions, with the quotes that each was made from."""
-        review = default if request.accuracy is None else Review.of(model, request.accuracy, quiet=True)
-        response = await answer(partial(_explain, review=review, closest=request.all), request.texts)
-        if review.notice:
-            response.headers["Whyword-Notice"] = review.notice
+        asked = request.model_dump(include={"accuracy", "recall", "spot_check"}, exclude_none=True)
+        review, strangers = Review.of(model, **aims | asked, quiet=True), Strangers()
+        work = partial(_explain, review=review, strangers=strangers, closest=request.all)
+        response = await answer(work, request.texts)
+        if notice := " ".join(filter(None, (review.notice, *strangers.notices))):  # It may name a class in any script.
+            response.headers["Whyword-Notice"] = notice.encode("ascii", "backslashreplace").decode()[:_LONGEST_NOTICE]
         return response
 
     @app.post("/verify", response_model=verified, **shared)
@@ -79,8 +81,10 @@ def create_app(
     return app
 
 
-def _explain(model: Model, texts: list[Any], review: Review, closest: bool) -> list[dict[str, Any]]:
-    return [found.to_dict() for found in review.mark(model.explain(checks.as_rows(texts), closest=closest)[0])]
+def _explain(model: Model, texts: list[Any], review: Review, strangers: Strangers, closest: bool) -> list[Any]:
+    found = review.mark(model.explain(checks.as_rows(texts), closest=closest)[0])
+    strangers.add((own.text, own.unfamiliar) for own in found)
+    return [own.to_dict() for own in found]
 
 
 def _verify(model: Model, rationales: list[Any]) -> list[dict[str, Any]]:

@@ -18,6 +18,17 @@ class Texts(BaseModel):
         description="Adds `review`, so that the other rows are this accurate. Default: the server's --accuracy.",
         json_schema_extra={"type": ["number", "null"], "exclusiveMinimum": 0, "maximum": 1},
     )
+    recall: Any = Field(
+        None,
+        description="A share by class or label, which its decided rows and those for review then hold. "
+        "Default: the server's --recall.",
+        json_schema_extra={"type": ["object", "null"], "additionalProperties": {"type": "number"}},
+    )
+    spot_check: Any = Field(
+        None,
+        description="The share of the decided rows that is also for review. Default: the server's --spot-check.",
+        json_schema_extra={"type": ["number", "null"], "minimum": 0, "maximum": 1},
+    )
     all: StrictBool = Field(False, description="Adds the closest evidence for the runner-up, or what was not found.")
 
 
@@ -48,9 +59,15 @@ class RunnerUp(Decision):
     rationale_pair: list[Span] | None = None
 
 
-class Record(Decision):
+class Marked(BaseModel):
     text: str
-    review: bool | None = Field(None, description="Whether a person should check it. Only with an accuracy.")
+    unfamiliar: bool | None = Field(None, description="Whether it is unlike the training texts. Not in older models.")
+    accuracy_aim: float | None = Field(None, description="The accuracy that was asked for. Only with spot checks.")
+    review_reason: str | None = Field(None, description="unsure, unfamiliar, empty or spot check. Only with `review`.")
+    review: bool | None = Field(None, description="Whether a person should check it. Only with an aim.")
+
+
+class Record(Marked, Decision):
     rationale: list[Span]
     text_pair: str | None = None
     rationale_pair: list[Span] | None = None
@@ -67,9 +84,7 @@ class Finding(Decision):
     rationale: list[Span]
 
 
-class Findings(BaseModel):
-    text: str
-    review: bool | None = Field(None, description="Whether a person should check it. Only with an accuracy.")
+class Findings(Marked):
     decisions: list[Finding] = Field(description="Empty where nothing was found.")
 
 

@@ -12,7 +12,8 @@ from whyword.io.tables.labels import is_missing
 from whyword.io.tables.names import name_aside, plain_name
 from whyword.io.tables.records import Row
 from whyword.io.tables.span_cells import literal
-from whyword.report.wording import places_review, runner_up_of
+from whyword.report.marks import placed_marks
+from whyword.report.wording import runner_up_of
 
 TRUTHS = ("true_label", "true_labels", "true_aspects")
 _TELLING = {"decisions", "label", "score", "input_score", "rationale", *TRUTHS}
@@ -76,9 +77,14 @@ def is_own_prodigy_task(row: dict[str, Any]) -> bool:
 
 def earlier_marks(row: dict[str, Any]) -> dict[str, str]:
     """New names for what a row of our output says about an earlier decision. CSV has `review` as a word."""
-    review = places_review(row) and str(row["review"]).lower() in ("true", "false")
-    marks = {"review": review, "runner_up": runner_up_of({"runner_up": literal(row.get("runner_up"))})}
-    return {name: name_aside(name, row) for name, ours in marks.items() if ours}
+    marks = [name for name in placed_marks(row) if name != "review" or str(row[name]).lower() in ("true", "false")]
+    marks += ["runner_up"] * bool(runner_up_of({"runner_up": literal(row.get("runner_up"))}))
+    return {name: name_aside(name, row) for name in marks}
+
+
+def earlier_mark(columns: dict[str, Any], name: str) -> Any:
+    """That mark among the other columns of a row that was read back. Ours stands before any of the user's."""
+    return next((cell for column, cell in columns.items() if re.fullmatch(f"(?:input_)*{name}", column)), None)
 
 
 def as_written(row: Row) -> Row:

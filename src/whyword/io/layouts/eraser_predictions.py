@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from whyword.errors import InputError
 from whyword.io.output import write_jsonl
-from whyword.report.wording import review_of
+from whyword.report.marks import marks_of
 
 
 def write_eraser(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
@@ -27,7 +27,7 @@ def predictions(records: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]
         if record.get("probabilities") is not None:
             prediction["classification_scores"] = {str(label): p for label, p in record["probabilities"].items()}
         prediction["rationales"] = [_rationale(record, side) for side in ("", "_pair") if f"docid{side}" in record]
-        yield prediction if review_of(record) is None else prediction | {"review": record["review"]}
+        yield prediction | marks_of(record)
 
 
 def _rationale(record: Mapping[str, Any], side: str) -> dict[str, Any]:

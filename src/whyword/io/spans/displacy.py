@@ -9,8 +9,9 @@ from whyword.io.decisions import found, name_of, title
 from whyword.io.output import write_jsonl
 from whyword.io.spans.sides import named_spans, sides, span_label
 from whyword.io.spans.tokens import tokenised
+from whyword.report.marks import UNFAMILIAR, marks_of
 from whyword.report.terminal import decision_title, predicts_number
-from whyword.report.wording import REVIEW, review_of
+from whyword.report.wording import REVIEW
 
 
 def write_displacy(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:
@@ -41,5 +42,6 @@ def _overlapping(record: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _heading(record: Mapping[str, Any], said: str) -> dict[str, Any]:
-    review = review_of(record)
-    return {"title": escape(f"[{REVIEW}] {said}" if review else said)} | ({} if review is None else {"review": review})
+    marks = marks_of(record)
+    tags = f"[{REVIEW}] " * bool(marks.get("review")) + f"[{UNFAMILIAR}] " * bool(marks.get("unfamiliar"))
+    return {"title": escape(tags + said)} | marks

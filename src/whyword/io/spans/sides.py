@@ -6,6 +6,7 @@ from typing import Any
 from whyword.explanation import SIDES
 from whyword.io.decisions import found, name_of
 from whyword.io.tables.names import our_columns
+from whyword.report.marks import MARKS
 from whyword.report.terminal import predicts_number
 
 EVIDENCE = "evidence"
@@ -30,6 +31,6 @@ def span_label(record: Mapping[str, Any]) -> str:
 
 
 def own_columns(record: Mapping[str, Any]) -> dict[str, Any]:
-    """The user's other columns, and our `review`, by which a tool can filter its tasks."""
-    ours = set(our_columns(record)) - {"review"}
+    """The user's other columns, and our marks, by which a tool can filter its tasks."""
+    ours = set(our_columns(record)) - set(MARKS)
     return {name: value for name, value in record.items() if name not in ours}

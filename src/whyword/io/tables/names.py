@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from whyword.report.wording import review_of, runner_up_of
+from whyword.report.marks import MARKS, placed_marks
+from whyword.report.wording import runner_up_of
 
 OUTPUT_COLUMNS = (
-    *("text", "text_pair", "label", "score", "review", "rationale", "rationale_pair", "runner_up"),
+    *("text", "text_pair", "label", "score", *MARKS, "rationale", "rationale_pair", "runner_up"),
     *("true_label", "human_rationale", "human_rationale_pair"),
     *("decisions", "true_labels", "true_aspects", "human_rationales"),
 )
@@ -41,13 +42,14 @@ def unrepeated(name: object) -> str:
 
 
 def our_columns(record: Mapping[str, Any]) -> tuple[str, ...]:
-    """The names that are ours in an output record. `review` and `runner_up` are the user's, unless we wrote them."""
-    return _ours(review_of(record) is not None, runner_up_of(record) is not None)
+    """The names that are ours in an output record. The marks and `runner_up` are the user's, unless we wrote them."""
+    return _ours(placed_marks(record), runner_up_of(record) is not None)
 
 
 @lru_cache
-def _ours(review: bool, runner_up: bool) -> tuple[str, ...]:
-    return tuple(name for name in OUTPUT_COLUMNS if {"review": review, "runner_up": runner_up}.get(name, True))
+def _ours(marks: tuple[str, ...], runner_up: bool) -> tuple[str, ...]:
+    absent = {*MARKS, "runner_up"} - {*marks, *["runner_up"] * runner_up}
+    return tuple(name for name in OUTPUT_COLUMNS if name not in absent)
 
 
 def text_roles(columns: Iterable[str]) -> dict[str, str]:
