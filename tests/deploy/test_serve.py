@@ -85,7 +85,7 @@ def test_an_accuracy_comes_from_the_request_or_the_server(port, model, unseen, p
     with running(model, accuracy=0.999) as strict:
         assert (marks(strict), marks(strict, accuracy=0.5)) == ([True, True], [False, True])
         page.goto(f"http://127.0.0.1:{strict}/")
-        page.fill("#text", "Kind host.")
+        page.fill("#text", unseen[0][0])
         page.get_by_role("button").click()
         assert "too few to show an accuracy of 99.9%" in page.inner_text("#answer strong")
         page.fill("#accuracy", "50")
