@@ -56,14 +56,18 @@ def test_several_decisions_are_explained_verified_and_shown(served, page):
     assert ask(port, "/verify", {"rationales": [{"pool": ["Cold."]}]})[0] == 422
     assert ask(port, "/explain", {"texts": [], "all": "yes"}) == (422, {"detail": '"all" must be true or false.'})
 
-    assert explained(page, port, TEXTS[0], closest=True) == "2 found"
+    answer = explained(page, port, TEXTS[0], closest=True)
+    assert (answer.startswith("Found: "), title in answer, answer.count(",")) == (True, True, 1)
     marks, spans = page.locator("mark"), [span.text for own in (room, staff) for span in own.rationale]
     assert (page.inner_text("#answer p"), marks.all_inner_texts()) == (TEXTS[0], spans)
-    assert page.locator("#labels li", has_text="not found").count() == 2
+    assert (page.locator("#labels li").count(), page.locator("#unfound li").count()) == (2, 2)
+    assert "They are not reasons" in page.inner_text("#unfound")
+    assert "0%" not in page.inner_text("#unfound").split()
     button = page.locator("#labels button", has_text=title)
     button.click()
     assert marks.all_inner_texts() == [span.text for span in room.rationale]
-    assert button.inner_text() == f"{marks.last.get_attribute('data-tags')} {title}"
+    assert button.inner_text() == title
+    assert button.get_attribute("data-tags") == page.locator("mark b").last.get_attribute("data-tags")
     button.click()
     assert marks.all_inner_texts() == spans
     assert explained(page, port, TEXTS[1]) == "Nothing found"
@@ -78,4 +82,30 @@ def test_the_background_has_no_quotes_unless_they_are_asked_for(served, page):
     assert explained(page, port, TEXTS[1]).startswith("none (")
     assert "nothing is quoted" in page.inner_text("#answer")
     explained(page, port, TEXTS[1], closest=True)
-    assert page.locator("mark").all_inner_texts() == TEXTS[1:2]
+    assert (page.locator("mark").count(), page.locator("#answer q").all_inner_texts()) == (0, TEXTS[1:2])
+    assert page.locator("#sought .label").all_inner_texts() == ["food"]
+
+
+@pytest.mark.parametrize("served", ["labels"], indirect=True)
+def test_the_answer_and_the_review_stand_above_a_long_text_and_in_sight(served, page):
+    _, model, port = served
+    page.set_viewport_size({"width": 360, "height": 560})
+    page.goto(f"http://127.0.0.1:{port}/")
+    assert page.locator("#sought .label").all_inner_texts() == list(model.classes_)
+    page.fill("#text", TEXTS[1] * 200 + " " + TEXTS[0])
+    page.fill("#accuracy", "99.9")
+    page.get_by_role("button").click()
+    tops = [page.locator(f"#answer {part}").bounding_box()["y"] for part in ("h2", "strong", "#labels", ".text")]
+    assert (tops, 0 <= tops[0] < tops[2] < 560) == (sorted(tops), True)
+
+
+@pytest.mark.parametrize("served", ["labels"], indirect=True)
+def test_the_page_warns_of_an_unfamiliar_text_and_gives_the_reason_for_review(served, page):
+    for marks, said in (
+        ({"unfamiliar": True}, "This text is unlike those"),
+        ({"review": True, "review_reason": "spot check"}, "For review: a person should check this. It was drawn at"),
+    ):
+        record = {"text": "Hi", **marks, "decisions": []}
+        page.route("**/explain", lambda route, _, record=record: route.fulfill(json=[record]))
+        assert explained(page, served[2], "Hi") == "Nothing found"
+        assert page.inner_text("#answer strong").startswith(said)

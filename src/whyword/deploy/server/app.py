@@ -4,27 +4,22 @@ import json
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from importlib.resources import files
 from typing import Any
 
 import anyio
-import jinja2
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 
 from whyword.data import checks
 from whyword.deploy.server import schemas
 from whyword.deploy.server.guard import Guard
+from whyword.deploy.server.page import add_page
 from whyword.errors import InputError
 from whyword.model.familiarity import Strangers
 from whyword.model.review import Review
 from whyword.model.trained import Model
-from whyword.report.labels import colour
-from whyword.report.wording import title_of
 
-_POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 _NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)  # Errors hold input.
 _LONGEST_NOTICE = 2000  # Proxies refuse long headers.
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -47,7 +42,7 @@ def create_app(model: Model, *, token: str | None, max_texts: int, max_bytes: in
     app.add_middleware(Guard, token=token, max_bytes=max_bytes)
     app.add_exception_handler(InputError, lambda _, error: _json({"detail": str(error)}, 422))
     app.add_exception_handler(RequestValidationError, _malformed)
-    _add_page(app, model, needs_token=token is not None, max_bytes=max_bytes, accuracy=accuracy)
+    add_page(app, model, needs_token=token is not None, max_bytes=max_bytes, accuracy=accuracy)
     shared: dict[str, Any] = {"responses": _REFUSALS, "dependencies": [Depends(HTTPBearer())] if token else []}
     record, verified = schemas.ANSWERS.get(model.decider.target.kind, (list[schemas.Record], list[schemas.Verified]))
     turn = anyio.CapacityLimiter(1)  # The engine uses all cores for one request, and memory stays bounded.
@@ -92,38 +87,6 @@ def _verify(model: Model, rationales: list[Any]) -> list[dict[str, Any]]:
     rows = zip(*target.decode(values), target.details(values), strict=True)
     key = target.kind if target.kind in schemas.ANSWERS else "label"
     return [{key: label, "score": score} | details for label, score, details in rows]
-
-
-def _add_page(app: FastAPI, model: Model, *, needs_token: bool, max_bytes: int, accuracy: float | None) -> None:
-    names = "page.html", "page.js", "labels.js"
-    template, *scripts = (files(__package__).joinpath(name).read_text("utf-8") for name in names)
-    target = model.decider.target
-    page = jinja2.Template(template, autoescape=True).render(
-        task=model.reader.task.name,
-        needs_token=needs_token,
-        max_bytes=max_bytes,
-        closest="what was not found" if target.by_presence else "the runner-up" * model.has_runner_up,
-        labels=_labels(target) if target.kind in schemas.ANSWERS else [],
-        reviews=bool(model.held_out.get("trade_off")),
-        percent="" if accuracy is None else f"{100 * accuracy:g}",
-    )
-
-    @app.get("/", include_in_schema=False)
-    async def front() -> Response:
-        return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
-
-    @app.get("/page.js", include_in_schema=False)
-    async def front_script() -> Response:
-        return Response("\n".join(scripts), media_type="text/javascript")
-
-
-def _labels(target: Any) -> list[dict[str, Any]]:
-    """How the page shows each of several decisions. The numbers and colours are those of the report."""
-    headings = [target.heading(index, code + 1) for index, own in enumerate(target.classes) for code in range(len(own))]
-    return [
-        {"heading": heading, "title": title_of(*heading), "number": code + 1, "colour": colour(code)}
-        for code, heading in enumerate(headings)
-    ]
 
 
 def _malformed(request: Request, error: Any) -> Response:

@@ -1,8 +1,8 @@
-"use strict";
-
+// Sends a text, and shows the answer first and then the text with its quotes.
 const byId = (id) => document.getElementById(id);
 const form = document.querySelector("form");
 const WRONG_TOKEN = "That token is not the server's. Ask whoever runs the server for it.";
+const { labels, background } = JSON.parse(form.dataset.known);
 let latest = 0;
 
 function element(tag, ...children) {
@@ -12,42 +12,79 @@ function element(tag, ...children) {
   return made;
 }
 
-function highlighted(text, spans) {
-  const characters = Array.from(text); // The offsets count code points, and a string's own indices do not.
-  const paragraph = element("p");
-  let done = 0;
-  for (const span of spans) {
-    const mark = document.createElement("mark");
-    mark.textContent = span.text;
-    paragraph.append(characters.slice(done, span.start).join(""), mark);
-    done = span.end;
-  }
-  paragraph.append(characters.slice(done).join(""));
-  return paragraph;
-}
+const quoted = (spans) => spans.map((span) => element("q", span.text));
+const quiet = (made) => Object.assign(made, { className: "quiet" });
+const drawn = (text, spans) => drawText(element("p"), text, spans);
 
 // Rounded down, as in the report.
 const sureness = (score) => (score > 0.99 ? "over 99%" : `${Math.floor(100 * score + 1e-9)}%`);
 const isBlank = (text = "") => /^[\s\x1c-\x1f\x85]*$/.test(text);
 
-function reviewed({ review, notice }) {
-  if (review === undefined) return [];
-  if (!review) return [element("small", "Sure enough to be decided without a person.")];
-  return [element("strong", `For review: a person should check this. ${notice ?? ""}`.trim())];
+const NO_REASON = "They are not reasons, and were not used in the decision.";
+const WHY = {
+  unsure: "The model is not sure enough.",
+  empty: "It has no word to read.",
+  "spot check": "It was drawn at random, to check on the model.",
+};
+
+function warnings({ review, review_reason, unfamiliar, notice }) {
+  const said = [
+    review && "For review: a person should check this.",
+    review && (notice ?? WHY[review_reason]),
+    unfamiliar && "This text is unlike those that the model learned from, so a high score means little here.",
+  ].filter(Boolean);
+  if (said.length) return [element("strong", said.join(" "))];
+  return review === false ? [element("small", "Sure enough to be decided without a person.")] : [];
 }
 
 function shown(record) {
   if (isBlank(record.text) && isBlank(record.text_pair)) {
-    return [element("h2", "Empty text"), element("p", "There is no word to quote, so there is no decision.")];
+    return [element("h2", "Empty text"), ...warnings(record), element("div", "There is no word to quote, so there is no decision.")];
   }
-  if (record.decisions) return findings(record);
-  const verdict = record.score === null
-    ? String(Number(record.label.toPrecision(4)))
-    : `${record.label} (${sureness(record.score)} sure)`;
-  const parts = [element("h2", verdict), highlighted(record.text, record.rationale)];
-  if (record.rationale_pair) parts.push(highlighted(record.text_pair, record.rationale_pair));
-  else if (!record.rationale.length) parts.push(element("p", "Nothing was found, so nothing is quoted."));
-  return record.runner_up ? [...parts, ...contrast(record, record.runner_up)] : parts;
+  const [answer, ...rest] = record.decisions ? findings(record) : decision(record);
+  return [element("h2", answer), ...warnings(record), ...rest];
+}
+
+function decision(record) {
+  const { label, score, rationale, rationale_pair, runner_up } = record;
+  const answer = score === null ? String(Number(label.toPrecision(4))) : `${label} (${sureness(score)} sure)`;
+  if (label === background) {
+    const closest = rationale.length ? [quiet(element("div", `These passages came closest. ${NO_REASON} `, ...quoted(rationale)))] : [];
+    return [answer, element("div", "The model found none of what it looks for, so nothing is quoted."), drawn(record.text, []), ...closest];
+  }
+  const pair = rationale_pair ? [drawn(record.text_pair, rationale_pair)] : [];
+  return [answer, drawn(record.text, rationale), ...pair, ...(runner_up ? contrast(record, runner_up) : [])];
+}
+
+// Of several labels or aspects. Each that was found has a button that shows its quotes alone.
+function findings(record) {
+  const decisions = record.decisions.toSorted((one, other) => other.score - one.score).map((own) => {
+    const code = labels.findIndex(({ aspect, label }) => aspect === (own.aspect ?? null) && label === own.label);
+    return { ...own, code, title: labels[code].title };
+  });
+  const [found, closest] = [true, false].map((kind) => decisions.filter((own) => (own.found ?? true) === kind));
+  const spans = (shown) => shown.flatMap(({ rationale, code }) => rationale.map((span) => ({ ...span, code })));
+  const text = drawn(record.text, spans(found));
+  const list = Object.assign(element("ul"), { id: "labels" });
+  for (const own of found) {
+    const button = Object.assign(element("button", own.title), { className: "label", ariaPressed: "false" });
+    button.style.background = labelColour(own.code);
+    button.dataset.tags = own.code + 1;
+    button.addEventListener("click", () => {
+      const alone = button.ariaPressed === "false";
+      for (const other of list.querySelectorAll("button")) other.ariaPressed = String(alone && other === button);
+      drawText(text, record.text, spans(alone ? [own] : found));
+    });
+    list.append(element("li", button, `${sureness(own.score)} sure, from `, ...quoted(own.rationale)));
+  }
+  const parts = found.length
+    ? [`Found: ${found.map(({ title }) => title).join(", ")}`, list, text]
+    : ["Nothing found", element("div", "The model found none of what it looks for."), text];
+  if (!closest.length) return parts;
+  const items = closest.map(({ title, score, rationale }) =>
+    element("li", element("bdi", title), score < 0.01 ? " is very unlikely. " : ` has a chance of only ${sureness(score)}. `, ...quoted(rationale)));
+  const unused = element("div", `These passages came closest. ${NO_REASON}`, element("ul", ...items));
+  return [...parts, element("h3", "Looked for, and not found"), Object.assign(quiet(unused), { id: "unfound" })];
 }
 
 function contrast(record, second) {
@@ -57,7 +94,7 @@ function contrast(record, second) {
   return [
     element("ul", ...spoken(record)),
     element("h3", "Runner-up: ", element("bdi", String(second.label)), ` (${sureness(second.score)})`),
-    element("p", closest.length ? "Closest evidence, not used in the decision:" : "The quotes leave no other evidence."),
+    element("div", closest.length ? "Closest evidence, not used in the decision:" : "The quotes leave no other evidence."),
     element("ul", ...closest),
   ];
 }
@@ -91,6 +128,7 @@ async function explain() {
 
 function display({ parts = [], problem = "", waiting = false }) {
   byId("answer").replaceChildren(...parts);
+  if (parts.length && byId("answer").getBoundingClientRect().top > innerHeight - 200) byId("answer").scrollIntoView();
   byId("answer").ariaBusy = String(waiting);
   byId("problem").textContent = problem;
   byId("waiting").textContent = waiting ? "Reading the text…" : "";
@@ -101,7 +139,7 @@ form.addEventListener("submit", async (event) => {
   const asked = ++latest;
   display({ waiting: true });
   const outcome = await explain()
-    .then((record) => ({ parts: [...shown(record), ...reviewed(record)] }), (error) => ({ problem: error.message }));
+    .then((record) => ({ parts: shown(record) }), (error) => ({ problem: error.message }));
   if (asked === latest) display(outcome);
 });
 

@@ -1,0 +1,50 @@
+"""The page on which a person tries a text."""
+
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from fastapi import FastAPI, Response
+from fastapi.responses import HTMLResponse
+
+from whyword.model.targets import Several
+from whyword.model.trained import Model
+from whyword.report import wording
+from whyword.report.rendering import source
+
+_POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+
+
+def add_page(app: FastAPI, model: Model, *, needs_token: bool, max_bytes: int, accuracy: float | None) -> None:
+    template, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.html", "page.js"))
+    target: Any = model.decider.target
+    choices, absent = target.choices or [], getattr(target, "absent", None)
+    background = None if absent is None else choices[absent]
+    page = jinja2.Template(template, autoescape=True).render(
+        task=model.reader.task.name,
+        needs_token=needs_token,
+        max_bytes=max_bytes,
+        closest="what was not found" if target.by_presence else "the runner-up" * model.has_runner_up,
+        sought=[label for label in choices if label != background],
+        by_presence=target.by_presence,
+        known={"labels": _labels(target) if isinstance(target, Several) else [], "background": background},
+        unmeasured=wording.UNMEASURED * (model.held_out.get("accuracy") is None),
+        reviews=bool(model.held_out.get("trade_off")),
+        percent="" if accuracy is None else f"{100 * accuracy:g}",
+        style=source("theme.css", "quotes.css"),
+    )
+    script = source("quotes.js") + script
+
+    @app.get("/", include_in_schema=False)
+    async def front() -> Response:
+        return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
+
+    @app.get("/page.js", include_in_schema=False)
+    async def front_script() -> Response:
+        return Response(script, media_type="text/javascript")
+
+
+def _labels(target: Several) -> list[dict[str, Any]]:
+    """Each of several decisions, in the order that gives it the report's number and colour."""
+    headings = [target.heading(index, code + 1) for index, own in enumerate(target.classes) for code in range(len(own))]
+    return [{"aspect": aspect, "label": label, "title": wording.title_of(aspect, label)} for aspect, label in headings]
