@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from whyword import InputError, RationaleClassifier, RationaleRegressor, defaults, load
 from whyword.batches.context import _window_bounds
-from whyword.players.frozen import FrozenEncoder
 from whyword.sample import hotel_findings
 from whyword.scorers.encoder import mean_states
+from whyword.text.int8.encoder import Int8Encoder
 from whyword.text.prompts import prompted_tokenizer
 from whyword.train import reading as choosing
 
@@ -74,13 +74,13 @@ def test_windows_cover_each_text_and_never_two(texts):
 
 
 def test_training_reads_each_window_once(encoder, reviews, monkeypatch):
-    read, seen = FrozenEncoder.read, Counter()
+    read, seen = Int8Encoder.read, Counter()
 
-    def counting(self, subwords, attended):
-        seen.update(tuple(row[mask > 0]) for row, mask in zip(subwords, attended, strict=True))
-        return read(self, subwords, attended)
+    def counting(self, windows):
+        seen.update(map(tuple, windows))
+        return read(self, windows)
 
-    monkeypatch.setattr(FrozenEncoder, "read", counting)
+    monkeypatch.setattr(Int8Encoder, "read", counting)
     model = RationaleClassifier(encoder="frozen", vectors=encoder, **QUICK).fit(reviews[0][:60], reviews[1][:60])
     tokenizer, training = model.model_.reader.tokenizer, set(range(60)) - set(model.held_out_rows_)
     assert {seen[tuple(tokenizer.encode(reviews[0][row]).ids)] for row in training} == {1}

@@ -1,6 +1,6 @@
 """Words read in context by a pretrained encoder that is never trained. No torch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
@@ -15,16 +15,17 @@ from whyword.text.pieces import WINDOW, WordPieces
 from whyword.text.words import SENTENCE
 
 LAYERS = 2  # of the encoder, whose states stand side by side
-_CELLS = 1024  # subwords that the encoder is given at once
+_CELLS = 1024  # subwords in a padded batch
 _STEP = 4  # Windows are padded to a multiple of this, as a CPU compiles a kernel for every new shape.
-_WORTH_REPORTING = 500  # windows
+_AT_ONCE, _WORTH_REPORTING = 64, 500  # windows
 
 
 class WindowReader(Protocol):
-    """Runs the encoder, in torch or in ONNX Runtime."""
+    def read(self, windows: Sequence[Ints]) -> Iterator[Floats]:
+        """[subwords, width] for each window's ids. The longest window comes first."""
 
-    def read(self, subwords: Ints, attended: Ints) -> Floats:
-        """[windows, length, width] from ids and a 0 or 1 for each, both [windows, length]."""
+    def parts(self) -> dict[str, bytes]:
+        """Its files in a model folder."""
 
 
 @dataclass(frozen=True)
@@ -52,27 +53,33 @@ class Context:
                 yield word[start:end], states
             else:
                 unread.setdefault(window, []).append(word[start:end])
-        for read in self._read(list(unread), pieces):
+        for read in self._read(sorted(unread, key=len, reverse=True), pieces):
             if self.memory:
                 read = {window: states.astype(np.float16) for window, states in read.items()}
                 self.memory.update(read)
             yield from ((words, states) for window, states in read.items() for words in unread[window])
 
-    def _read(self, keys: list[bytes], pieces: WordPieces) -> Iterator[dict[bytes, Array]]:
-        keys, first = sorted(keys, key=len, reverse=True), len(pieces.opening)
-        framed = [np.frombuffer(key, np.int64) for key in keys]
-        start = 0
-        while start < len(keys):
-            length = -(-len(framed[start]) // _STEP) * _STEP
-            own = slice(start, start + _CELLS // length)
-            attended = np.arange(length) < np.array(list(map(len, framed[own])))[:, None]
-            grid = np.zeros(attended.shape, np.int64)
-            grid[attended] = np.concatenate(framed[own])
-            read = zip(keys[own], framed[own], self.encoder.read(grid, attended.astype(np.int64)), strict=True)
-            yield {key: states[first : len(window) - len(pieces.closing)] for key, window, states in read}
-            start = own.stop
-            if self.progress is not None and len(keys) >= _WORTH_REPORTING:
-                self.progress(Progress("reading in context", min(start, len(keys)), len(keys)))
+    def _read(self, windows: list[bytes], pieces: WordPieces) -> Iterator[dict[bytes, Array]]:
+        """A few at a time, without their frames."""
+        inside = slice(len(pieces.opening), -len(pieces.closing) or None)
+        read = self.encoder.read([np.frombuffer(window, np.int64) for window in windows])
+        for start in range(0, len(windows), _AT_ONCE):
+            yield {window: next(read)[inside] for window in windows[start : start + _AT_ONCE]}
+            if self.progress is not None and len(windows) >= _WORTH_REPORTING:
+                self.progress(Progress("reading in context", min(start + _AT_ONCE, len(windows)), len(windows)))
+
+
+def read_padded(run: Callable[[Ints, Ints], Floats], windows: Sequence[Ints]) -> Iterator[Floats]:
+    """`WindowReader.read` for a network that takes ids and a 0 or 1 for each, both [windows, length]."""
+    start = 0
+    while start < len(windows):
+        length = -(-len(windows[start]) // _STEP) * _STEP
+        own = windows[start : start + _CELLS // length]
+        attended = np.arange(length) < np.array(list(map(len, own)))[:, None]
+        grid = np.zeros(attended.shape, np.int64)
+        grid[attended] = np.concatenate(own)
+        yield from (states[mask] for states, mask in zip(run(grid, attended.astype(np.int64)), attended, strict=True))
+        start += len(own)
 
 
 @compiled

@@ -1,14 +1,21 @@
-"""The frozen encoder in torch."""
+"""The frozen encoder in torch: for a GPU, for models of format 3, and for encoders that cannot have 8-bit weights."""
 
-import copy
-import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 from whyword.arrays import Floats, Ints
-from whyword.text.precision import has_bfloat16
+from whyword.batches.context import read_padded
+from whyword.text.downloads import model_files
+from whyword.text.int8.encoder import CONFIG, Int8Encoder, earlier_layer, fits_int8
+
+HALVES = "frozen.safetensors"
 
 
 class FrozenEncoder(nn.Module):
@@ -18,40 +25,48 @@ class FrozenEncoder(nn.Module):
         super().__init__()
         self.network = network.half().float().eval().requires_grad_(False)
 
-    def for_training(self) -> "FrozenEncoder":
-        """A faster copy, where the device has one. Its rounding varies with the batch, so it never gives answers."""
-        if not has_bfloat16(self.network.device):
-            return self
-        return FrozenEncoder(copy.deepcopy(self.network)).to(torch.bfloat16)
+    def parts(self) -> dict[str, bytes]:
+        from whyword.text.networks import transformer_config
 
-    def digest(self) -> str:
-        """Of all that decides the states."""
-        found = hashlib.sha256(f"{self.network.config.to_json_string()} {self.network.device.type}".encode())
-        for tensor in self.network.state_dict().values():
-            found.update(tensor.cpu().float().numpy().tobytes())
-        return found.hexdigest()[:24]
+        weights = {name: own.cpu().half().contiguous() for name, own in self.network.state_dict().items()}
+        return {HALVES: safetensors.torch.save(weights), CONFIG: json.dumps(transformer_config(self.network)).encode()}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """From its settings and weights, as transformers puts hooks on a network that cannot be pickled."""
-        from whyword.text.networks import transformer_config
-
-        return rebuilt, (transformer_config(self.network), self.network.state_dict(), self.network.device)
+        return rebuilt, (self.parts(), self.network.device)
 
     def forward(self, subwords: Tensor, attended: Tensor) -> Tensor:
-        """The last layer, which its makers tuned for a text's topic, and an earlier one that keeps more of its form."""
         read = self.network(input_ids=subwords, attention_mask=attended, output_hidden_states=True)
-        earlier = read.hidden_states[-1 - max(1, len(read.hidden_states) // 6)]
-        return torch.cat((read.last_hidden_state, earlier), dim=2).float()
+        return torch.cat((read.last_hidden_state, read.hidden_states[earlier_layer(len(read.hidden_states) - 1)]), 2)
 
-    def read(self, subwords: Ints, attended: Ints) -> Floats:
+    def read(self, windows: Sequence[Ints]) -> Iterator[Floats]:
+        return read_padded(self.run, windows)
+
+    def run(self, subwords: Ints, attended: Ints) -> Floats:
         with torch.inference_mode():
             return self(*(torch.from_numpy(own).to(self.network.device) for own in (subwords, attended))).cpu().numpy()
 
 
-def rebuilt(config: dict[str, Any], weights: dict[str, Tensor], device: torch.device) -> FrozenEncoder:
+def rebuilt(parts: Any, device: torch.device) -> FrozenEncoder:
     from whyword.text.networks import blank_transformer
 
     with torch.random.fork_rng(devices=[]):
-        network = blank_transformer(config)
-    network.load_state_dict(weights)
+        network = blank_transformer(json.loads(parts[CONFIG]))
+    network.load_state_dict(safetensors.torch.load(parts[HALVES]))
+    return FrozenEncoder(network).to(device)
+
+
+def frozen_encoder(folder: Path, device: torch.device) -> FrozenEncoder | Int8Encoder:
+    """The quickest kind that suits the device and the encoder. The latest one stays loaded until its files change."""
+    return _loaded(folder.resolve(), device, *(file.stat().st_mtime_ns for file in model_files(folder)))
+
+
+@lru_cache(1)
+def _loaded(folder: Path, device: torch.device, *_: int) -> FrozenEncoder | Int8Encoder:
+    from whyword.text.networks import load_transformer, transformer_config
+
+    with torch.random.fork_rng(devices=[]):  # A missing pooler is drawn at random, which must not move later draws.
+        network = load_transformer(folder)
+    if device.type == "cpu" and fits_int8(config := transformer_config(network)):
+        return Int8Encoder.rounded(config, {name: own.numpy() for name, own in network.state_dict().items()})
     return FrozenEncoder(network).to(device)

@@ -17,6 +17,7 @@ from whyword.saving.folder import save_model
 from whyword.saving.store import check_destination
 from whyword.scorers.layout import Arrays, lay_out
 from whyword.scorers.onnx_engine import FROZEN, OnnxEngine
+from whyword.text.int8.encoder import Int8Encoder
 from whyword.text.pieces import WINDOW
 
 TOLERANCE = 1e-3  # on logits and word scores; rounding gives about a thousandth of this
@@ -36,18 +37,18 @@ def check_export_destination(folder: Path) -> None:
 
 
 def exported(model: Model) -> Model:
-    """The same model with ONNX Runtime as its engine. One without networks needs no engine."""
+    """The same model with ONNX Runtime for what torch ran. The n-grams and an 8-bit encoder need neither."""
     networks, context = model.decider.networks, model.reader.context
-    if model.exported or not (networks or context):
+    frozen: Any = context.encoder if context and _needs_graph(model) else None
+    if model.exported or not (networks or frozen):
         return replace(model, exported=True)
     require("Exporting", "onnx", "onnxruntime")
     from whyword.saving.tracing import graph_parts
 
     players: Any = networks and networks.engine
-    frozen = context.encoder if context else None
 
     def original(name: Any, arrays: Arrays) -> list[Floats]:
-        return [frozen.read(**arrays)] if frozen is not None and name == FROZEN else players.run(name, arrays)
+        return [frozen.run(**arrays)] if name == FROZEN else players.run(name, arrays)
 
     try:
         engine = OnnxEngine(graph_parts(players, frozen, _inputs(model, _TRACED)))
@@ -62,9 +63,13 @@ def exported(model: Model) -> Model:
         raise InputError(f"This model's encoder cannot be exported ({reason}). {_INSTEAD}") from error
     if not all(new.shape == old.shape and np.allclose(new, old, TOLERANCE, TOLERANCE) for new, old in pairs):
         raise InputError(f"This model's encoder gives other numbers once exported, so nothing was written. {_INSTEAD}")
-    reader = replace(model.reader, context=None if frozen is None else Context(engine))
+    reader = replace(model.reader, context=context if frozen is None else Context(engine))
     decider = replace(model.decider, networks=networks and replace(networks, engine=engine))
     return replace(model, reader=reader, decider=decider, exported=True)
+
+
+def _needs_graph(model: Model) -> bool:
+    return model.reader.context is not None and not isinstance(model.reader.context.encoder, Int8Encoder)
 
 
 def _inputs(model: Model, lengths: Sequence[int]) -> dict[str, Arrays]:
@@ -72,7 +77,7 @@ def _inputs(model: Model, lengths: Sequence[int]) -> dict[str, Arrays]:
     flip = np.arange(len(batch)) % 2 == 1
     roles = decider.roles if decider.networks else ()
     inputs: dict[str, Arrays] = {role: decider.architecture.inputs(role, batch, flip) for role in roles}
-    if batch.context is not None:
+    if _needs_graph(model):
         windows = lay_out(batch, "windows")
         inputs[FROZEN] = {name: windows[name][:, :WINDOW] for name in ("subwords", "attended")}
     return inputs

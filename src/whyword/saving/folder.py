@@ -39,6 +39,7 @@ from whyword.scorers.onnx_engine import OnnxEngine
 from whyword.selection.ranking import Ranking
 from whyword.selection.selector import Selector
 from whyword.settings import Pattern, Settings, plain_entry, plain_value, without_path
+from whyword.text.int8.encoder import INT8, Int8Encoder
 
 FINGERPRINTS = "fingerprints.safetensors"
 
@@ -104,33 +105,32 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
 
 def _engine_parts(model: Model) -> dict[str, bytes]:
     networks, context = model.decider.networks, model.reader.context
-    players, frozen = networks.engine if networks else None, context.encoder if context else None
-    if isinstance(graphs := players or frozen, OnnxEngine):
-        return graphs.parts
-    if graphs is None:
-        return {}
-    from whyword.saving.weights import frozen_parts, weight_parts
+    players, parts = networks.engine if networks else None, context.encoder.parts() if context else {}
+    if players is None or isinstance(players, OnnxEngine):
+        return parts | (players.parts() if players else {})
+    from whyword.saving.weights import weight_parts
 
-    return ({} if players is None else weight_parts(players)) | ({} if frozen is None else frozen_parts(frozen))
+    return parts | weight_parts(players)
 
 
 def _engines(
     parts: Mapping[str, bytes], settings: Settings, reader: Reader, target: Target, device: str, *, exported: bool
 ) -> tuple[Engine | None, WindowReader | None]:
     """What runs the players' networks and the frozen encoder, where the model has them."""
-    played, frozen = settings.hidden is not None, settings.encoder == "frozen"
+    int8 = Int8Encoder.load(parts) if INT8 in parts else None
+    played, frozen = settings.hidden is not None, settings.encoder == "frozen" and not int8
     if exported and device != "cpu":
         raise InputError(f"An exported model runs on the CPU. For device {device!r}, use the model it came from.")
     if not (played or frozen):
-        return None, None
+        return None, int8
     if exported:
         engine = OnnxEngine(parts)
-        return engine if played else None, engine if frozen else None
+        return engine if played else None, engine if frozen else int8
     require("A model that has not been through `whyword export`", "torch")
     from whyword.saving.weights import load_frozen, load_players
 
     players = load_players(parts, settings, reader, target, device) if played else None
-    return players, load_frozen(parts, device) if frozen else None
+    return players, load_frozen(parts, device) if frozen else int8
 
 
 def _to_json(settings: Mapping[str, Any]) -> dict[str, Any]:

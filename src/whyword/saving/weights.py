@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import safetensors.torch
 import torch
 
-from whyword.batches.context import WindowReader
 from whyword.batches.reader import Reader
 from whyword.model.targets import Target
 from whyword.players.base import Players
@@ -16,23 +15,9 @@ from whyword.players.frozen import FrozenEncoder, rebuilt
 from whyword.scorers.networks import Engine
 from whyword.settings import Settings
 
-_FROZEN, _FROZEN_CONFIG = "frozen.safetensors", "frozen.config.json"
-
-
-def frozen_parts(encoder: WindowReader) -> dict[str, bytes]:
-    from whyword.text.networks import transformer_config
-
-    assert isinstance(encoder, FrozenEncoder)
-    weights = {
-        name: tensor.cpu().to(torch.half, copy=True).contiguous()
-        for name, tensor in encoder.network.state_dict().items()
-    }
-    config = json.dumps(transformer_config(encoder.network)).encode()
-    return {_FROZEN: safetensors.torch.save(weights), _FROZEN_CONFIG: config}
-
 
 def load_frozen(parts: Mapping[str, bytes], device: str) -> FrozenEncoder:
-    return rebuilt(json.loads(parts[_FROZEN_CONFIG]), safetensors.torch.load(parts[_FROZEN]), torch_device(device))
+    return rebuilt(parts, torch_device(device))
 
 
 def weight_parts(players: Engine) -> dict[str, bytes]:

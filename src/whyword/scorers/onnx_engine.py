@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_args
 
 import safetensors.numpy
 
 from whyword.arrays import Floats, Ints
+from whyword.batches.context import read_padded
 from whyword.extras import require
 from whyword.scorers.architecture import Role
 from whyword.scorers.layout import Arrays
@@ -30,7 +31,7 @@ class OnnxEngine:
         require("An exported model", "onnxruntime")
         self.roles: tuple[Role, ...] = tuple(role for role in get_args(Role) if graph_part(role) in parts)
         names = WEIGHTS, LINKS, *map(graph_part, (*self.roles, FROZEN))
-        self.parts = {name: parts[name] for name in names if name in parts}
+        self._parts = {name: parts[name] for name in names if name in parts}
         self._sessions: dict[str, Any] = {}
 
     def run(self, role: str, arrays: Arrays) -> list[Floats]:
@@ -39,12 +40,15 @@ class OnnxEngine:
         session = self._sessions[role]
         return session.run(None, {wanted.name: arrays[wanted.name] for wanted in session.get_inputs()})
 
-    def read(self, subwords: Ints, attended: Ints) -> Floats:
+    def read(self, windows: Sequence[Ints]) -> Iterator[Floats]:
         """As the frozen encoder."""
-        return self.run(FROZEN, {"subwords": subwords, "attended": attended})[0]
+        return read_padded(lambda ids, attended: self.run(FROZEN, {"subwords": ids, "attended": attended})[0], windows)
+
+    def parts(self) -> dict[str, bytes]:
+        return self._parts
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OnnxEngine, (self.parts,)
+        return OnnxEngine, (self._parts,)
 
     def _compile(self, role: str) -> Any:
         import onnxruntime
@@ -55,8 +59,8 @@ class OnnxEngine:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The roles take turns on the cores.
         threads = os.environ.get("OMP_NUM_THREADS", "")  # torch obeys this by itself, and Ray sets it in each worker.
         options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-        weights, links = safetensors.numpy.load(self.parts[WEIGHTS]), json.loads(self.parts[LINKS])[role]
+        weights, links = safetensors.numpy.load(self._parts[WEIGHTS]), json.loads(self._parts[LINKS])[role]
         tensors = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[key]) for key in links.values()]
         if tensors:
             options.add_external_initializers(list(links), tensors)
-        return onnxruntime.InferenceSession(self.parts[graph_part(role)], options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(self._parts[graph_part(role)], options, providers=["CPUExecutionProvider"])

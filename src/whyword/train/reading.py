@@ -1,16 +1,18 @@
 """How a job's texts are read: its word vectors, and whether it tries the frozen encoder."""
 
+import hashlib
 import logging
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 from whyword import defaults, recipe
-from whyword.batches.context import Context
+from whyword.batches.context import Context, WindowReader
 from whyword.batches.reader import Reader
 from whyword.disk.states import StateStore
 from whyword.errors import InputError
 from whyword.game.team import Team
-from whyword.players.frozen import FrozenEncoder
+from whyword.players.frozen import frozen_encoder
 from whyword.scorers.architecture import architecture_of
 from whyword.text.downloads import INSTEAD_OF_ENCODER, model_folder
 from whyword.text.lexicon import Lexicon
@@ -24,7 +26,7 @@ log = logging.getLogger("whyword")
 
 class Frozen(NamedTuple):
     name: str
-    encoder: FrozenEncoder
+    encoder: WindowReader
 
 
 def reader_for(request: Request, team: Team) -> tuple[Reader, Frozen | None]:
@@ -54,14 +56,15 @@ def reader_for(request: Request, team: Team) -> tuple[Reader, Frozen | None]:
                 f"learns from your texts: their own vectors, and n-grams. For more, try --vectors {name}."
             )
         return Reader(data.task, lexicon, tokenizer, ignored=ignored), None
-    from whyword.text.networks import load_transformer
-
     if not english:
         log.warning(f"The English word vectors know only {known:.0%} of the words, so a multilingual encoder is tried.")
-    encoder = FrozenEncoder(load_transformer(folder)).to(team.device)
-    reading = encoder.for_training()
-    memory = StateStore() if request.cache is None else StateStore.at(request.cache, reading.digest())
-    context = Context(reading, memory, request.progress)
+    encoder, memory = frozen_encoder(folder, team.device), StateStore()
+    if request.cache is not None:
+        digest = hashlib.sha256(
+            b"".join(encoder.parts().values()) + f"{team.device.type} {version('whyword')}".encode()
+        )
+        memory = StateStore.at(request.cache, digest.hexdigest()[:24])
+    context = Context(encoder, memory, request.progress)
     reader = Reader(data.task, lexicon, prompted_tokenizer(name, folder), context=context, ignored=ignored)
     return reader, Frozen(name, encoder)
 
