@@ -13,12 +13,12 @@ from numba.extending import intrinsic, models, overload, register_model
 from whyword.arrays import Floats
 
 _FEATURES = (numba.config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(",")  # type: ignore[attr-defined]
-_AT_ONCE = 16 if "+avx512vnni" in _FEATURES else 8 if "+avxvnni" in _FEATURES else 0  # lanes of the 8-bit instruction
-LANES = 64 if "+avx512f" in _FEATURES else 16  # Four vectors and their inputs must fit the registers.
-LOWEST = 0 if _AT_ONCE else -128  # byte that `dot` takes: the instruction wants them unsigned
+_AT_ONCE = {"avx512vnni": 16, "avxvnni": 8, "avx2": 8, "dotprod": 4}  # lanes that each kind of processor takes in `dot`
+_KIND = next((kind for kind in _AT_ONCE if f"+{kind}" in _FEATURES), "")
+LANES = 64 if _KIND == "avx512vnni" else 16  # Four sums and their inputs must fit in the registers.
+LOWEST = 0 if _KIND.endswith("vnni") else -128  # of the bytes that `dot` takes from a subword
 
 _FLOATS, _WORDS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
-_HALVES = ir.VectorType(ir.IntType(16), 2 * LANES)
 
 
 def blank_strips(*shape: int) -> Floats:
@@ -55,8 +55,8 @@ def _index(number: int) -> Any:
     return ir.IntType(32)(number)
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    kind = ir.FunctionType(arguments[0].type, [own.type for own in arguments])
+def _call(builder: Any, name: str, *arguments: Any, gives: Any = None) -> Any:
+    kind = ir.FunctionType(gives or arguments[0].type, [own.type for own in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), arguments)
 
 
@@ -124,23 +124,35 @@ def packed(builder: Any, *four: Any) -> Any:
 @_operation
 def dot(builder: Any, *three: Any) -> Any:
     """The first, a 32-bit sum, plus the products of the second's four bytes with the third's, which are not -128."""
-    if _AT_ONCE:
-        parts = []
-        for start in range(0, LANES, _AT_ONCE):
-            own = [_picked(builder, range(start, start + _AT_ONCE), builder.bitcast(one, _WORDS)) for one in three]
-            parts.append(_call(builder, f"x86.avx512.vpdpbusd.{32 * _AT_ONCE}", *own))
-        while len(parts) > 1:
-            parts = [*parts[2:], _picked(builder, range(2 * parts[0].type.count), *parts[:2])]
-        return builder.bitcast(parts[0], _FLOATS)
-    pairs, eight = [builder.bitcast(own, _HALVES) for own in three[1:]], _HALVES(8)
-    low = builder.mul(*(builder.ashr(builder.shl(own, eight), eight) for own in pairs))
-    high = builder.mul(*(builder.ashr(own, eight) for own in pairs))
-    sums = builder.sext(builder.add(low, high), ir.VectorType(_WORDS.element, 2 * LANES))  # Two products fit 16 bits.
-    whole = builder.add(*(_picked(builder, range(first, 2 * LANES, 2), sums) for first in (0, 1)))
-    return builder.bitcast(builder.add(builder.bitcast(three[0], _WORDS), whole), _FLOATS)
+    step, words = _AT_ONCE.get(_KIND, LANES), [builder.bitcast(own, _WORDS) for own in three]
+    parts = [_dot(builder, *(_picked(builder, start, step, own) for own in words)) for start in range(0, LANES, step)]
+    while len(parts) > 1:
+        parts = [*parts[2:], _picked(builder, 0, 2 * parts[0].type.count, *parts[:2])]
+    return builder.bitcast(parts[0], _FLOATS)
 
 
-def _picked(builder: Any, lanes: range, *vectors: Any) -> Any:
-    return builder.shuffle_vector(
-        vectors[0], vectors[-1], ir.Constant(ir.VectorType(_WORDS.element, len(lanes)), list(lanes))
-    )
+def _dot(builder: Any, total: Any, *factors: Any) -> Any:
+    words = total.type
+    if _KIND.endswith("vnni"):
+        return _call(builder, f"x86.avx512.vpdpbusd.{32 * words.count}", total, *factors)
+    octets, halves = (ir.VectorType(ir.IntType(bits), 32 // bits * words.count) for bits in (8, 16))
+    own, weights = (builder.bitcast(factor, octets) for factor in factors)
+    if _KIND == "dotprod":
+        return _call(builder, "aarch64.neon.sdot.v4i32.v16i8", total, own, weights)
+    if _KIND == "avx2":  # With the signs moved to the weights, two products fit in 16 bits.
+        signed = (_call(builder, "x86.avx2.psign.b", factor, own) for factor in (own, weights))
+        pairs = _call(builder, "x86.avx2.pmadd.ub.sw", *signed, gives=halves)
+        return builder.add(total, _call(builder, "x86.avx2.pmadd.wd", pairs, halves(1), gives=words))
+    pairs = builder.add(*map(builder.mul, *(_halved(builder, factor, halves) for factor in factors)))
+    return builder.add(total, builder.add(*_halved(builder, pairs, words)))
+
+
+def _halved(builder: Any, vector: Any, kind: Any) -> tuple[Any, Any]:
+    """The low and the high halves of its numbers, taken as this kind, with their signs."""
+    vector, bits = builder.bitcast(vector, kind), kind(kind.element.width // 2)
+    return builder.ashr(builder.shl(vector, bits), bits), builder.ashr(vector, bits)
+
+
+def _picked(builder: Any, start: int, count: int, *vectors: Any) -> Any:
+    lanes = ir.VectorType(_WORDS.element, count)(list(range(start, start + count)))
+    return builder.shuffle_vector(vectors[0], vectors[-1], lanes)
