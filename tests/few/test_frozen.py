@@ -30,11 +30,12 @@ def encoder(small_bert):
     return small_bert("my-e5-small")
 
 
-@pytest.fixture(scope="module")
-def copies(encoder, reviews, tmp_path_factory):
+@pytest.fixture(scope="module", params=["gelu", "relu"], ids=["int8", "torch"])
+def copies(request, encoder, reviews, tmp_path_factory):
     """A model, and its saved, exported and pickled copies. None of them needs the encoder's folder."""
     folder = tmp_path_factory.mktemp("frozen")
     own = shutil.copytree(encoder, folder / encoder.name)
+    (own / "config.json").write_text((own / "config.json").read_text().replace("gelu", request.param))
     model = RationaleClassifier(encoder="frozen", vectors=own, max_words=9, pieces=2, **QUICK)
     model.fit(reviews[0][:120], reviews[1][:120]).save(folder / "saved")
     shutil.rmtree(own)
