@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from whyword import defaults
 from whyword.arrays import Floats
 from whyword.data import checks
+from whyword.errors import InputError
 from whyword.model.familiarity import Strangers
 from whyword.model.next_rows import next_rows
 from whyword.model.review import Review
@@ -280,18 +281,25 @@ class RationaleEstimator(BaseEstimator):
         aopc: bool = True,
         full: bool = False,
         accuracy: float | None = None,
+        recall: Mapping[Any, float] | None = None,
+        spot_check: float | Sequence[bool] | None = None,
+        against: "RationaleEstimator | None" = None,
     ) -> dict[str, Any]:
         """Score the decisions, and the quotes against human spans.
 
         Args:
             texts: A list of texts or pairs that the model was not trained on.
-            labels: Their true labels. Without them, the teacher's decisions count as true.
+            labels: Their true labels. Without them, the teacher's decisions count as true. `against` needs neither.
             teacher: As in `fit`. Adds how well this model stands in for it.
             rationales: Human spans for each row: [start, end] pairs, quotes or None.
             groups: For pairs, the query that each is ranked for.
             aopc: False leaves out the two AOPC figures.
             full: Work out the erasure metrics on every row, and not on a sample of larger data.
             accuracy: Adds how many rows are decided without a person under this aim, and how right those are.
+            recall: Adds the recall that is reached under these targets, and the share of rows that are read.
+            spot_check: The share that `explain` was given with the same aims, or for each row whether it was drawn.
+                Only those rows then count as decided, and the figures say whether `accuracy` still holds.
+            against: An older model. Adds which decisions changed, and with labels whether that is for the better.
 
         Returns:
             The figures of `whyword evaluate --json`, which docs/metrics.md describes.
@@ -302,6 +310,9 @@ class RationaleEstimator(BaseEstimator):
         if teacher is not None:
             teacher = teacher_of(teacher, regression=not self._kind.scored, device=self.device)
         options = {"rationales": rationales, "groups": groups, "aopc": aopc, "full": full, "accuracy": accuracy}
+        if against is not None and not isinstance(against, RationaleEstimator):
+            raise InputError(f"against is {against!r:.40}. Give a whyword model, such as whyword.load(FOLDER).")
+        options |= {"recall": recall, "spot_check": spot_check, "against": against and against._model()}
         return evaluate(self._model(), texts, labels, teacher=teacher, **options)
 
     def save(self, folder: str | Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from whyword.report.marks import MARKS, marks_of
-from whyword.report.wording import runner_up_of
+from whyword.report.wording import runner_up_of, shown_record
 
 SIDES = ("", "_pair")  # What the keys of a record end in, for its text and for the second text of a pair.
 
@@ -122,7 +122,7 @@ class Explanation:
     def _repr_html_(self) -> str:
         from whyword.report.notebook import records_html
 
-        return records_html([self.to_dict()])
+        return records_html([shown_record(self)])
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from typing import SupportsIndex, overload
 
 from whyword.explanation import Explanation
+from whyword.report.wording import shown_record
 
 
 class Explanations(list[Explanation]):
@@ -12,7 +13,7 @@ class Explanations(list[Explanation]):
         """The report of these texts, as one self-contained page."""
         from whyword.judge.reporting import report_page
 
-        return report_page(found.to_dict() for found in self)
+        return report_page(map(shown_record, self))
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Explanation: ...
@@ -24,4 +25,4 @@ class Explanations(list[Explanation]):
     def _repr_html_(self) -> str:
         from whyword.report.notebook import SHOWN, records_html
 
-        return records_html([found.to_dict() for found in self[:SHOWN]], more=max(len(self) - SHOWN, 0))
+        return records_html(list(map(shown_record, self[:SHOWN])), more=max(len(self) - SHOWN, 0))

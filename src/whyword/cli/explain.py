@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -13,10 +14,10 @@ from whyword.cli.console import say, show
 from whyword.cli.next_rows import rows_to_label
 from whyword.errors import InputError
 from whyword.explanation import Explanation
+from whyword.report.wording import review_advice, shown_record
 
 if TYPE_CHECKING:
     from whyword.io.tables import Record
-    from whyword.model.familiarity import Strangers
     from whyword.model.review import Review
 
 _NAMES = "jsonl, csv, html, eraser, label-studio, prodigy or displacy"
@@ -78,6 +79,7 @@ def explain(
     from whyword.io.earlier_output import check_replaceable, output_file
     from whyword.io.output import output_record
     from whyword.io.tables import open_table
+    from whyword.judge.figures import titles
     from whyword.model.familiarity import Strangers
     from whyword.model.questions import questions_of
     from whyword.model.review import Review
@@ -106,10 +108,17 @@ def explain(
         column, named = stream.label_column, reading.get("label") is not None
         notices = [*stream.notices, *filter(None, [review.notice])]
         origin = Origin.of(model, data, inputs, notices, label_column=column, label_named=named, shown=shown or ())
-        write = partial(write, model=loaded, origin=origin)
-    strangers = Strangers()
-    explained = _explained(review, inputs, strangers, scores or writer.with_scores, all_)
-    records = (output_record(found.to_dict() | extra, record) for found, extra, record in explained)
+        write = partial(write, model=loaded, origin=origin, aims=review.aims)
+    strangers, undecided = Strangers(), set(map(str, loaded.decider.target.choices or ()))
+
+    def count(found: list[Explanation]) -> None:
+        strangers.add((own.text, own.unfamiliar) for own in found)
+        if review.asked and undecided:
+            undecided.difference_update(*titles(loaded.decider.target, [own.answer for own in found]))
+
+    explained = _explained(review, inputs, count, scores or writer.with_scores, all_)
+    as_record: Any = shown_record if writer.with_model else methodcaller("to_dict")
+    records = (output_record(as_record(found) | extra, record) for found, extra, record in explained)
     if out is not None:
         with output_file(out, force=force) as file:
             write(records, file)
@@ -120,10 +129,12 @@ def explain(
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write(records, sys.stdout)
     say(*stream.notices[said:], *strangers.notices)
+    if review.asked and not writer.with_model and (out or sys.stdout.isatty()):  # The report says this itself.
+        say(*review_advice(review.aims, sorted(undecided)))
 
 
 def _explained(
-    review: "Review", records: Iterable["Record"], strangers: "Strangers", scores: bool, closest: bool
+    review: "Review", records: Iterable["Record"], count: Callable[..., None], scores: bool, closest: bool
 ) -> Iterator[tuple[Explanation, dict[str, Any], "Record"]]:
     from whyword.judge.soft_scores import soft_scores
     from whyword.model.trained import chunks
@@ -137,7 +148,7 @@ def _explained(
             options.check_record(model, record)
         rows = [record.text for record in chunk]
         found, values = model.explain(rows, closest=closest)
-        strangers.add((own.text, own.unfamiliar) for own in found)
+        count(found)
         extras = soft_scores(model, rows, values) if scores else [{}] * len(rows)
         yield from zip(review.mark(found), extras, chunk, strict=True)
 

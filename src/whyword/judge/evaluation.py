@@ -17,13 +17,15 @@ from whyword.io.layouts.eraser_predictions import predictions
 from whyword.io.output import output_record
 from whyword.io.tables import Record
 from whyword.judge import erasure, metrics
+from whyword.judge.aims import aim_figures
+from whyword.judge.comparison import check_comparable, compare
 from whyword.judge.fidelity import fidelity
 from whyword.judge.figures import figures_of, relevant_class
 from whyword.judge.several import COMPLEMENT_VIEWS, findings_figures
 from whyword.judge.soft_scores import soft_scores
 from whyword.model.decider import Read
 from whyword.model.findings import FindingsModel
-from whyword.model.review import Review, is_right
+from whyword.model.review import Review
 from whyword.model.trained import Model, chunks
 from whyword.teaching.teacher import Teacher
 
@@ -43,15 +45,23 @@ def evaluate(
     aopc: bool = True,
     full: bool = False,
     accuracy: float | None = None,
+    recall: Any = None,
+    spot_check: Any = None,
+    against: Model | None = None,
 ) -> dict[str, Any]:
-    target, task = model.decider.target, model.reader.task
-    review, rows = Review.of(model, accuracy), checks.as_rows(texts, model.columns)
+    target, task, rows = model.decider.target, model.reader.task, checks.as_rows(texts, model.columns)
+    checked = np.array(checks.as_column(spot_check, "spot_check", len(rows)), bool) if np.ndim(spot_check) else None
+    review = Review.of(model, accuracy, recall, spot_check if checked is None else 0, quiet=checked is not None)
+    if against is not None:
+        check_comparable(model, against)
     if not rows:
         raise InputError("There are no rows to evaluate.")
     task.check(rows)
     taught = None if teacher is None else _taught(model, teacher, rows)
     if labels is None and (labels := taught) is None:
-        raise InputError("evaluate needs the true labels, or a teacher whose decisions count as true.")
+        if against is None or review.asked:
+            raise InputError("evaluate needs the true labels, or a teacher whose decisions count as true.")
+        return {"rows": len(rows), "against": compare(model, against, rows, None)}
     labels, spans = labels_for(target, labels, len(rows)), spans_for(target, rationales, rows, task)
     queries = None if groups is None else checks.as_column(groups, "groups", len(rows))
     figures: dict[str, Any] = {"rows": len(rows), "training_rows": _training_rows(model, rows)}
@@ -64,7 +74,10 @@ def evaluate(
             figures |= _aopc(model, _sample(model, rows, None if full else AOPC_CHARACTERS)) if aopc else {}
     if teacher is not None and taught is not None:
         figures |= fidelity(model, teacher, rows, taught)
-    return figures | (_decided_alone(model, review, rows, labels) if review.asked else {})
+    if against is not None:
+        _training_rows(against, rows, "old model")
+        figures["against"] = compare(model, against, rows, labels)
+    return figures | (aim_figures(review, rows, labels, checked) if review.asked else {})
 
 
 def _taught(model: Model, teacher: Teacher, rows: list[Any]) -> list[Any]:
@@ -129,21 +142,14 @@ def eraser_figures(model: Model, records: Sequence[Record]) -> dict[str, float]:
     return erasure.pooled_scores(marked) | erasure.agreement_scores(marked)
 
 
-def _decided_alone(model: Model, review: Review, rows: list[Any], labels: list[Any]) -> dict[str, Any]:
-    marked = zip(review.mark(model.explain(rows)[0]), labels, strict=True)
-    right = [is_right(model.decider.target, found, truth) for found, truth in marked if not found.review]
-    accuracy = sum(right) / len(right) if right else None
-    return {"decided_rows": len(right), "decided": len(right) / len(rows), "decided_accuracy": accuracy}
-
-
-def _training_rows(model: Model, rows: list[Any]) -> int | None:
+def _training_rows(model: Model, rows: list[Any], called: str = "model") -> int | None:
     """None for a model that holds no fingerprints, and so cannot tell."""
     if not model.trained_on:
         return None
     count = int(model.trained_on.recognises(rows).sum())
     if count:
         logging.getLogger("whyword").warning(
-            f"The model was trained on {count:,} of these {len(rows):,} rows, so the figures flatter it. "
+            f"The {called} was trained on {count:,} of these {len(rows):,} rows, so the figures flatter it. "
             "Evaluate it on rows that it has not seen."
         )
     return count

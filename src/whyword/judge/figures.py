@@ -45,7 +45,7 @@ def figures_of(target: Target, labels: list[Any], quotes: Floats, views: dict[st
 def by_class(target: Target, truths: list[Any], decided: list[Any]) -> dict[str, Any]:
     """Precision, recall, F1 and count for each of the target's `choices`, from the true and the decided labels."""
     if isinstance(target, Several):
-        return class_figures(_pairs(target, truths, decided), map(str, target.choices or ()))
+        return class_figures(title_pairs(target, truths, decided), map(str, target.choices or ()))
     return class_figures(zip(truths, decided, strict=True), target.choices or ())
 
 
@@ -59,7 +59,7 @@ def relevant_class(target: Target) -> int | None:
 
 def _several_figures(target: Several, labels: list[Any], decided: list[Any]) -> dict[str, Any]:
     """`accuracy` is the share of rows with every decision right. Macro-F1 is over the labels that rows have."""
-    pairs = _pairs(target, labels, decided)
+    pairs = title_pairs(target, labels, decided)
     each = [own["f1"] for own in class_figures(pairs, {name for name, _ in pairs if name is not None}).values()]
     given = sum(name is not None for pair in pairs for name in pair)
     return {
@@ -69,11 +69,20 @@ def _several_figures(target: Several, labels: list[Any], decided: list[Any]) -> 
     }
 
 
-def _pairs(target: Several, truths: list[Any], decided: list[Any]) -> list[tuple[Any, ...]]:
+def titles(target: Target, labels: list[Any]) -> list[set[str]]:
+    """What each row is said to have, by the names in `by_class`."""
+    if isinstance(target, Several):
+        return [{target.title(*answer) for answer in target.answers(label).items()} for label in labels]
+    return [{str(label)} for label in labels]
+
+
+def title_pairs(target: Target, truths: list[Any], decided: list[Any]) -> list[tuple[Any, ...]]:
     """(true title, decided title) for each question of each row that either has. None is absent."""
+    if not isinstance(target, Several):
+        return list(zip(map(str, truths), map(str, decided), strict=True))
     rows = ([target.answers(label) for label in row] for row in zip(truths, decided, strict=True))
     return [
         tuple(target.title(name, own[name]) if name in own else None for own in (true, ours))
         for true, ours in rows
-        for name in true.keys() | ours.keys()
+        for name in true | ours
     ]
