@@ -67,7 +67,7 @@ def report_page(
         names = {label: name for label, name in names.items() if label not in unknown} | dict.fromkeys(unknown, UNKNOWN)
         notices.append(
             f"The model does not know the true label of {counted(sum(map(len, unknown.values())), 'row')} (first at "
-            f"{next(iter(unknown.values()))[0]}): {named(unknown)}. They count as errors. Is that a slip in typing?"
+            f"{next(iter(unknown.values()))[0]}): {named(unknown)}. That counts as an error. Was it mistyped?"
         )
     decided = {own.label for case in cases for own in case.decisions}
     phrases, quoted_in = _phrases(cases, names)

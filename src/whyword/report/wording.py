@@ -30,7 +30,7 @@ CLASS_FIGURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _TRADE_OFF_ROWS = 10
 _RECALLS = (0.8, 0.9, 0.95, 1)  # for which a table gives the rows to read
 _CURVES = 3
-_FEW = 5  # Fewer texts of a class say little about its recall.
+_FEW = 3  # Fewer texts of a class say little about its recall.
 _NAMED = 12
 _VERDICTS = ("degenerate", "suspect", None, "sound")
 
@@ -95,7 +95,7 @@ def _listed(shown: list[str]) -> str:
 
 def review_advice(aims: Sequence[str], undecided: Sequence[Any]) -> list[str]:
     """What whoever works through the rows for review needs to know. `undecided` are the classes that no row got."""
-    said = [f"Rows were marked for review to aim at {' and '.join(aims)}."] if aims else []
+    said = [f"The review was set for {' and '.join(aims)}."] if aims else []
     if undecided:
         said.append(f"The model never predicted {named(undecided)} here, so look out for such texts yourself.")
     return [
@@ -107,11 +107,11 @@ def review_advice(aims: Sequence[str], undecided: Sequence[Any]) -> list[str]:
 
 
 def failing_classes(by_class: Mapping[Any, Mapping[str, Any]]) -> list[str]:
-    """A sentence, if the model misses most texts of a class, or never predicts one."""
+    """A sentence, if the model misses most texts of a class. Sound quotes do not rule that out."""
     weak = [
         (own["recall"], f"“{name}” ({round(own['recall'] * own['count']):,} of {own['count']:,})")
         for name, own in by_class.items()
-        if own["count"] and own["recall"] < 0.5 and (own["count"] >= _FEW or own["precision"] is None)
+        if own["count"] >= _FEW and own["recall"] < 0.5
     ]
     return [f"The model finds under half of the texts of {_listed([own for _, own in sorted(weak)])}."] * bool(weak)
 
