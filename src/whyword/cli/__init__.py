@@ -17,6 +17,7 @@ from whyword.cli.explain import explain
 from whyword.cli.explain_parquet import explain_parquet
 from whyword.cli.export import export
 from whyword.cli.fetch import fetch
+from whyword.cli.label import label
 from whyword.cli.label_studio import label_studio_config
 from whyword.cli.serve import serve
 from whyword.cli.study import study
@@ -24,7 +25,19 @@ from whyword.cli.train import train
 from whyword.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, train, explain, evaluate, audit, export, serve, explain_parquet, label_studio_config, fetch):
+for command in (
+    demo,
+    label,
+    train,
+    explain,
+    evaluate,
+    audit,
+    export,
+    serve,
+    explain_parquet,
+    label_studio_config,
+    fetch,
+):
     app.command()(command)
 app.add_typer(study, name="study")
 

@@ -1,0 +1,176 @@
+"""Train behind the page. A quick process keeps the suggestions fresh. A careful one makes the model that is saved."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+
+from whyword.errors import InputError
+from whyword.label.learner import Learner, Lesson
+from whyword.label.session import Session
+from whyword.label.store import MODEL
+
+QUICK_ROWS, QUICK_CHARACTERS = 1000, 400_000  # what the quick model learns from at most
+PICKS, CANDIDATES = 20, 150  # The most useful rows are chosen among the most doubtful.
+_FIRST_SECONDS = 0.6  # of suggesting, before newer answers may cut it short
+_PAUSE_SECONDS, _PAUSES = 1.5, 10  # The careful model waits for a pause in the answers, but not for ever.
+
+
+class Worker:
+    """A `Learner` in its own process, which is started again if it dies."""
+
+    def __init__(self, cache: str | None, niceness: int) -> None:
+        self.arguments, self.process = (cache, niceness), None
+
+    def __getattr__(self, method: str) -> Any:
+        return lambda *arguments: self._call(method, arguments)
+
+    def _call(self, *request: Any) -> Any:
+        if self.process is None:
+            context = multiprocessing.get_context("spawn")
+            self.pipe, theirs = context.Pipe()
+            self.process = context.Process(target=_work, args=(theirs, *self.arguments), daemon=True)  # type: ignore[assignment]
+            self.process.start()  # type: ignore[attr-defined]
+            theirs.close()
+        try:
+            self.pipe.send(request)
+            result = self.pipe.recv()
+        except (OSError, EOFError):
+            self.process, result = None, InputError("Training stopped, perhaps for lack of memory. It will try again.")
+        if isinstance(result, InputError):
+            raise result
+        return result
+
+
+def _work(pipe: Connection, cache: str | None, niceness: int) -> None:
+    def follow_parent() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(0)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.getLogger("whyword").setLevel(logging.ERROR)
+    getattr(os, "nice", int)(niceness)
+    learner = Learner(cache)
+    while True:
+        try:
+            method, arguments = pipe.recv()
+        except (OSError, EOFError):
+            return
+        try:
+            result = getattr(learner, method)(*arguments)
+        except Exception as error:
+            result = InputError(
+                str(error) if isinstance(error, InputError | OSError) else f"Training failed: {error!r}"
+            )
+        pipe.send(result)
+
+
+class Trainer:
+    """`learner` is a `Worker`, or in a simulation the `Learner` itself. `encoder` is the careful model's."""
+
+    def __init__(self, session: Session, learner: Any, encoder: str | None = None) -> None:
+        self.session, self.learner, self.encoder, self.version = session, learner, encoder, -1
+        self.name = "careful" if encoder else "quick"
+
+    def run(self) -> None:
+        session = self.session
+        if not self.encoder:
+            self._try(lambda: self.learner.warm_up(session.settings | {"background": None}))
+        while True:
+            with session.lock:
+                session.lock.wait_for(lambda: self._behind() and session.project.learnable)
+            self._try(self.doubt if self.encoder and session.wants_doubts else self.step)
+
+    def step(self) -> None:
+        """Learn what there is, and suggest with it until there is more."""
+        session, project = self.session, self.session.project
+        for _ in range(_PAUSES if self.encoder else 0):
+            with session.lock:
+                if not session.lock.wait(_PAUSE_SECONDS) or session.wants_doubts:
+                    break
+        with session.lock:
+            self.version, (lesson, _) = project.version, session.lesson(None if self.encoder else QUICK_ROWS)
+        if self.encoder:
+            self._learn_carefully(lesson)
+        else:
+            sizes = np.cumsum([len(str(row[0])) for row in reversed(lesson.rows)])
+            self.learner.learn(replace(lesson, rows=lesson.rows[(sizes > QUICK_CHARACTERS).sum() :]))
+        session.problems.pop(self.name, None)
+        self._suggest(self.version + 0.5 * bool(self.encoder))
+
+    def _learn_carefully(self, lesson: Lesson) -> None:
+        session = self.session
+        self.learner.learn(replace(lesson, settings=lesson.settings | {"encoder": self.encoder}, self_training=True))
+        self.learner.save(session.project.store.folder / MODEL)
+        figures = self.learner.figures() | {"version": self.version, "learned": len(lesson.rows)}
+        with session.lock:
+            session.report = figures | {"curve": session.report.get("curve")}
+            session.lock.notify_all()
+        session.report = figures | {"curve": self.learner.curve(lesson.settings)}
+
+    def _suggest(self, age: float) -> None:
+        session, project = self.session, self.session.project
+        with session.lock:
+            due = session.due(age)
+        done, size, began, picked = 0, 16, time.monotonic(), False
+        while done < len(due) and not (picked and self._behind()):
+            rows, started = due[done : done + size], time.monotonic()
+            with session.lock:
+                shown = [row for row in session.shown.values() if session.ages[row] < age]
+            given = self.learner.suggest([project.texts[row] for row in shown + rows])
+            with session.lock:
+                session.take(shown + rows, given, age)
+            done, size = (
+                done + size,
+                min(4 * size, max(8, int(size * _FIRST_SECONDS / 2 / (time.monotonic() - started + 1e-3)))),
+            )
+            if done >= len(due) or (not picked and time.monotonic() - began > _FIRST_SECONDS):
+                picked = self._pick(age)
+
+    def _pick(self, age: float) -> bool:
+        session, project = self.session, self.session.project
+        with session.lock:
+            open_rows = np.flatnonzero((session.ages >= age) & ~project.labelled)
+            open_rows = np.setdiff1d(open_rows[open_rows >= project.reserve], project.skipped)
+            rows = open_rows[np.argsort(-session.doubts[open_rows])[:CANDIDATES]].tolist()
+        if rows:
+            session.picks = [rows[place] for place in self.learner.pick([project.texts[row] for row in rows], PICKS)]
+        return True
+
+    def doubt(self) -> None:
+        session = self.session
+        with session.lock:
+            version, (lesson, rows) = session.project.version, session.lesson(with_drawn=True)
+        doubted: dict[int, Any] = {}
+        try:
+            doubted = self.learner.doubt_labels(replace(lesson, unlabelled=[])) if rows else {}
+        finally:
+            with session.lock:
+                session.wants_doubts = False
+                if version >= session.project.epoch:
+                    session.doubted_at = version
+                    session.doubted = {rows[place]: own for place, own in doubted.items()}
+
+    def _behind(self) -> bool:
+        return self.version != self.session.project.version or bool(self.encoder and self.session.wants_doubts)
+
+    def _try(self, work: Any) -> None:
+        try:
+            work()
+        except InputError as error:
+            with self.session.lock:
+                self.session.problems[self.name] = self.version, str(error)
+                self.session.lock.notify_all()
+
+
+def start_training(session: Session, encoder: str, cache: str | None) -> None:
+    for trainer in Trainer(session, Worker(None, 0)), Trainer(session, Worker(cache, 5), encoder):
+        threading.Thread(target=trainer.run, daemon=True).start()
