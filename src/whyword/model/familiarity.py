@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from whyword import recipe
-from whyword.arrays import Bags, Floats, Ints, Mask, owners, sizes_of
+from whyword.arrays import Bags, Floats, Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.compiling import compiled
 from whyword.text.grammar import CODE
@@ -22,25 +22,21 @@ from whyword.text.hashing import START
 _FAR_MORE, _FEWEST_TOLD = 3, 5  # times the usual share, and texts, from which a file is worth a notice
 
 
-class Counts(NamedTuple):
-    """How often each row has each of a batch's distinct words."""
+class Weighed(NamedTuple):
+    """Each row's words by TF-IDF, at unit length."""
 
-    bags: Bags
-    buckets: Ints  # [distinct words] short hashes, the same whatever the case and punctuation
-    vectors: Floats  # [distinct words, width]
+    by_id: Bags  # over the batch's distinct words
+    by_word: Bags  # over a vocabulary, whose word 0 stands for all the unknown ones
+    sizes: Ints  # [rows] how many words count
+    known: Ints  # [rows] how many of those are in the vocabulary
 
     @classmethod
-    def of(cls, batch: Batch) -> Self:
-        assert batch.grams is not None
-        cores = batch.grams.cores
-        plain = (cores != START) & (batch.kinds & CODE == 0)
-        bags = Bags(*_counted(batch.ids, batch.bounds[:: batch.parts], plain), len(cores))
-        return cls(bags, (cores >> np.uint64(64 - BITS)).astype(np.int32), batch.vectors)
-
-    def total(self, values: Floats) -> Floats:
-        """[rows] from a value for each entry of `bags`."""
-        sizes = sizes_of(self.bags.bounds)
-        return np.bincount(owners(sizes), values, len(sizes)).astype(float)
+    def of(cls, batch: Batch, buckets: Ints, rarity: Floats) -> Self:
+        own = buckets_of(batch)
+        places = buckets.searchsorted(own)
+        words = np.where(own < 0, -1, np.where(np.append(buckets, -1)[places] == own, places + 1, 0))
+        weights, ids, bounds, sizes, known = _tf_idf(batch.ids, batch.bounds[:: batch.parts], words, rarity)
+        return cls(Bags(weights, ids, bounds, len(own)), Bags(weights, words[ids], bounds, len(rarity)), sizes, known)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +50,13 @@ class Centroids:
     spread: Floats  # [width]
     vector_weights: Floats  # [width, centroids]
 
-    def measures(self, counts: Counts) -> tuple[Floats, Floats]:
+    def measures(self, batch: Batch) -> tuple[Floats, Floats]:
         """[rows, 3], and [rows] the log of each one's length."""
-        by_id, by_word = tf_idf(counts, self.buckets, self.rarity)
-        places = (unit_rows(by_id @ counts.vectors) - self.centre) / self.spread
-        times, length = counts.bags.weights, counts.total(counts.bags.weights)
+        by_id, by_word, sizes, known = Weighed.of(batch, self.buckets, self.rarity)
+        places = unit_rows((unit_rows(by_id @ batch.vectors) - self.centre) / self.spread)
         words = (by_word @ self.word_weights).max(axis=1, initial=0)
-        vector = (unit_rows(places.astype(float)) @ self.vector_weights).max(axis=1, initial=0) * (length > 0)
-        known = counts.total(times * (by_word.columns > 0)) / np.maximum(length, 1)
-        return np.column_stack((words, vector, known)), np.log1p(length)
+        vector = np.einsum("rw,wc->rc", places, self.vector_weights).max(axis=1, initial=0) * (sizes > 0)
+        return np.column_stack((words, vector, known / np.maximum(sizes, 1))), np.log1p(sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +67,7 @@ class Familiarity:
     bars: Floats  # [knots] the likeness that a text of each length must have
 
     def unfamiliar(self, batch: Batch) -> Mask:
-        return self.under_bar(*self.centroids.measures(Counts.of(batch)))
+        return self.under_bar(*self.centroids.measures(batch))
 
     def under_bar(self, measures: Floats, lengths: Floats) -> Mask:
         return (measures * self.scales).sum(axis=1) < np.interp(lengths, self.lengths, self.bars)
@@ -105,30 +99,37 @@ class Strangers:
         ]
 
 
-def tf_idf(counts: Counts, buckets: Ints, rarity: Floats) -> tuple[Bags, Bags]:
-    """Rows of unit length: over the batch's distinct words, and over the known ones."""
-    places, bags = buckets.searchsorted(counts.buckets), counts.bags
-    words = np.where(np.append(buckets, -1)[places] == counts.buckets, places + 1, 0)[bags.columns]
-    weights = (1 + np.log(bags.weights)) * rarity[words]
-    weights /= np.sqrt(counts.total(weights**2)).repeat(sizes_of(bags.bounds))
-    return bags._replace(weights=weights), Bags(weights, words, bags.bounds, len(rarity))
+def buckets_of(batch: Batch) -> Ints:
+    """[distinct words] short hashes, the same whatever the case and punctuation. -1 for words that do not count."""
+    assert batch.grams is not None
+    cores = batch.grams.cores
+    return np.where((cores != START) & (batch.kinds & CODE == 0), (cores >> np.uint64(64 - BITS)).astype(np.int32), -1)
 
 
 def unit_rows(rows: Floats) -> Floats:
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-18)[:, None]
 
 
 @compiled
-def _counted(ids: Ints, bounds: Ints, wanted: Mask) -> tuple[Floats, Ints, Ints]:
-    """The fields of `Bags`. A row's words stand in its own order, so its sums do not depend on the other rows."""
-    times, columns, ends = np.zeros(len(ids), np.float32), np.empty(len(ids), np.int64), np.zeros(len(bounds), np.int64)
-    place, used = np.full(len(wanted), -1), 0
-    for row in range(len(bounds) - 1):
+def _tf_idf(ids: Ints, bounds: Ints, words: Ints, rarity: Floats) -> tuple[Floats, Ints, Ints, Ints, Ints]:
+    """A row's words stand in its own order, so its sums do not depend on the other rows."""
+    weights, own, ends = np.zeros(len(ids), np.float32), np.empty(len(ids), np.int64), np.zeros(len(bounds), np.int64)
+    sizes, known = np.zeros(len(bounds) - 1, np.int64), np.zeros(len(bounds) - 1, np.int64)
+    place, used = np.full(len(words), -1), 0
+    for row in range(len(sizes)):
         for word in ids[bounds[row] : bounds[row + 1]]:
-            if wanted[word]:
+            if words[word] >= 0:
                 if place[word] < ends[row]:
-                    place[word], columns[used] = used, word
+                    place[word], own[used] = used, word
                     used += 1
-                times[place[word]] += 1
-        ends[row + 1] = used
-    return times[:used], columns[:used], ends
+                weights[place[word]] += 1
+                sizes[row] += 1
+                known[row] += words[word] > 0
+        ends[row + 1], square = used, 0.0
+        for entry in range(ends[row], used):
+            times = float(weights[entry])
+            weights[entry] = (1 + np.log(times) if times > 1 else 1.0) * float(rarity[words[own[entry]]])
+            square += float(weights[entry]) ** 2
+        for entry in range(ends[row], used):
+            weights[entry] = float(weights[entry]) / np.sqrt(square)
+    return weights[:used], own[:used], ends, sizes, known

@@ -35,7 +35,8 @@ def is_right(target: Target, found: Explanation, truth: Any) -> bool:
 def has_no_word(found: Explanation, ignored: Ignored) -> bool:
     """Either text of a pair counts, as the model was never measured on such rows."""
     texts = [text for text in (found.text, found.text_pair) if text is not None]
-    return not all(map(_IN_A_WORD.search, ignored.seen(texts) if ignored.entries else map(as_seen, texts)))
+    left = ignored.seen(texts) if ignored.entries else texts
+    return not all(_IN_A_WORD.search(as_seen(f"{text} .")) for text in left)  # Markup by itself would stay.
 
 
 def measured_trade_off(model: Model, found: Sequence[Explanation], truths: Sequence[Any], copies: Ints) -> list[Any]:

@@ -4,15 +4,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from whyword import recipe
-from whyword.arrays import Bags, Floats, Ints, Mask
+from whyword.arrays import Floats, Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.data.copies import near_copies
 from whyword.data.holdout import folds_of
 from whyword.game.supervision import HELD_OUT
-from whyword.model.familiarity import Centroids, Counts, Familiarity, tf_idf, unit_rows
+from whyword.model.familiarity import Centroids, Familiarity, Weighed, buckets_of, unit_rows
 from whyword.train.job import Job
 
 _MOST_ROWS = 20_000  # that the centroids are made of
@@ -37,7 +36,7 @@ def learn_familiarity(job: Job) -> Familiar:
     for fold in np.unique(folds[folds >= HELD_OUT]).tolist():
         if sum(len(lengths) for _, lengths in measured) < recipe.FAMILIAR_ROWS:
             centroids[fold] = texts.centroids(job.learnable(folds, fold))
-            measured.append(centroids[fold].measures(texts.take(np.flatnonzero(folds == fold))))
+            measured.append(centroids[fold].measures(batch.take(np.flatnonzero(folds == fold))))
     final = texts.centroids(job.learnable(folds, None))
     measures, lengths = map(np.concatenate, zip(*measured, strict=True))
     familiarity = _calibrated(final, measures, lengths)
@@ -63,21 +62,14 @@ class _Texts:
 
     def __init__(self, batch: Batch, classes: Floats, seed: int) -> None:
         assert batch.grams is not None
-        self.counts = counts = Counts.of(batch)
-        self.times = counts.bags.matrix()
-        self.buckets, words = np.unique(counts.buckets, return_inverse=True)
-        holds = counts.bags._replace(columns=words[counts.bags.columns], width=len(self.buckets))
-        self.holds = sparse.csr_array(holds.matrix(), copy=True)
+        self.batch, self.buckets = batch, np.unique(buckets_of(batch))[1:]  # The first is the gap mark's.
+        self.holds = Weighed.of(batch, self.buckets, np.ones(len(self.buckets) + 1, "f4")).by_word.matrix()[:, 1:]
         self.holds.sum_duplicates()
         self.distinct = np.zeros(len(batch), bool)  # Copies of a text count once.
         self.distinct[np.unique(batch.grams.copies(batch.ids, batch.bounds[:: batch.parts]), return_index=True)[1]] = 1
-        by_id, _ = tf_idf(counts, *self._vocabulary(self.distinct, len(self.buckets)))
-        self.places = unit_rows(by_id @ counts.vectors)
+        by_id = Weighed.of(batch, *self._vocabulary(self.distinct, len(self.buckets))).by_id
+        self.places = unit_rows(by_id @ batch.vectors)
         self.kinds = np.hstack((classes, _clusters(self.places, seed)), dtype=np.float32)
-
-    def take(self, rows: Ints) -> Counts:
-        own = self.times[rows]
-        return self.counts._replace(bags=Bags(own.data, own.indices, own.indptr, own.shape[1]))
 
     def centroids(self, wanted: Mask) -> Centroids:
         rows = np.flatnonzero(wanted & self.distinct)
@@ -85,7 +77,7 @@ class _Texts:
         kinds = kinds[:, kinds.sum(axis=0) >= recipe.LEAST_CENTROID_TEXTS]
         most = recipe.MOST_CENTROID_WEIGHTS // max(kinds.shape[1], 1)
         buckets, rarity = self._vocabulary(wanted & self.distinct, most)
-        words = tf_idf(self.take(rows), buckets, rarity)[1].matrix().T @ kinds
+        words = Weighed.of(self.batch, buckets, rarity).by_word.matrix()[rows].T @ kinds
         words[0] = 0
         places = self.places[rows if kinds.size else slice(None)]
         centre, variance = places.mean(axis=0), places.var(axis=0)

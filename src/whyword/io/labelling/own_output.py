@@ -19,6 +19,7 @@ TRUTHS = ("true_label", "true_labels", "true_aspects")
 _TELLING = {"decisions", "label", "score", "input_score", "rationale", *TRUTHS}
 _QUOTES = re.compile(r"""\s*\[\s*(?:\]|\{.*?["']text["'])""", re.DOTALL)
 _DECISIONS = re.compile(r"""\s*\[\s*(?:\]|\{(?=.*?["']label["']).*?["']score["'])""", re.DOTALL)
+_TYPED_ASPECTS = re.compile(r"(?:[^:;{]+:[^:;{]+(?:;\s*+|$))++")
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
 
 
@@ -95,6 +96,9 @@ def as_written(row: Row) -> Row:
         values = {restore(key): restore(cell) if isinstance(cell, str) else cell for key, cell in cells}
         repeated = spread_columns(values) if "decisions" in values else set()
         values = {key: cell for key, cell in values.items() if key not in repeated}
+        if _TYPED_ASPECTS.fullmatch(typed := str(values.get("true_aspects"))):  # as the `found` column has them
+            pairs = (part.split(":") for part in typed.split(";") if part.strip())
+            values["true_aspects"] = {aspect.strip(): label.strip() for aspect, label in pairs}
     renamed = earlier_marks(values)
     return row._replace(values={renamed.get(key, key): cell for key, cell in values.items()})
 
