@@ -69,14 +69,23 @@ LEAST_FEATURE_TEXTS = 2  # What stands in one text cannot be learned from, and i
 MOST_FEATURES, MOST_FEATURE_WEIGHTS = 300_000, 8_000_000  # accuracy against the size of a model
 LEAST_LEANING = 0.2  # the weight that a feature keeps if it goes with no label
 ENGLISH_SHARE = 0.5  # of the words, which the English vectors must know, or a multilingual encoder reads instead
-ENCODER_TRIAL_ROWS, ENCODER_TRIAL_WORDS = 1000, 75_000  # labelled. One core reads that much in about twenty seconds.
-ENCODER_PRICE = 1.5e-5  # the quality that its slow answers must be worth, for each labelled row: few rows can miss it
+ENCODER_TRIAL_ROWS, ENCODER_TRIAL_WORDS = 1000, 75_000  # labelled. One core reads that much in about six seconds.
+ESTIMATE_ROWS, ESTIMATE_WORDS = 800, 30_000  # on which `train` tries it otherwise: a better estimate against time
+CLEARLY = 2.0  # standard errors, by which few rows must speak against guesses or the encoder: steadier, but deafer
+WORTH_ENCODER = 0.01  # the quality that its slow answers must be worth
+SCREEN_LOSS = 0.002  # the quality that may be lost where the n-grams decide without it: speed against accuracy
 
-# Self-training, and teachers
+# Descriptions, self-training and teachers
 
 MOST_GUESSED_ROWS, MOST_GUESSED_CHARACTERS, MOST_KERNEL_ROWS = 2500, 1_500_000, 4500  # better guesses against time
-GUESSING_ROUNDS = 4  # More let labels travel further among like rows.
-GUESS_SHARPNESS = 12.0  # turns a regression's estimates into logits that are a little surer than is true
+GUESSING_ROUNDS = 8  # More let labels travel further among like rows.
+GUESS_SHARPNESS = 4.0  # turns estimates with a spread of 1 into logits that are a little surer than is true
+FIRST_GUESS_SHARES = 0.1, 0.5  # of each round's estimates, from descriptions and from labels. Less drifts further.
+NEIGHBOUR_WEIGHT, NEIGHBOUR_SHARPNESS = 6.0, 2.0  # of the encoder's likeness beside the n-grams', and how fast it falls
+EVENING = 0.5  # from 0, at which small classes die out, to 1, at which a large one is shared out among them
+UNLIKE_SHARE = 0.2  # of the rows, which are taken to be outside any one class: more is steadier
+DESCRIPTION_WORTH = 20  # labelled rows of its class
+HALF_KNOWN_SHARES = 30  # labelled rows, at which the guesses are held half way to their shares of the classes
 TEACHER_PENALTY = 0.3  # in place of PENALTY. Unlike people's labels, a model's answers follow from the text.
 LEAST_CHANCE = 1e-3  # A teacher's smaller probabilities differ by nothing that bears on the decision.
 TEACHER_LEAD = 4.0  # of its best class over the second, on average, in the logits that the networks learn

@@ -42,8 +42,8 @@ def made(teacher):
 
 
 def taught(teacher, texts, **options):
-    options |= {"labelled": False, "settings": Settings(), "progress": None, "kind": Classes, "seed": 0}
-    return prepare_taught(texts, made(teacher), **options)
+    options |= {"settings": Settings(), "progress": None, "kind": Classes, "seed": 0}
+    return prepare_taught(texts, None, made(teacher), **options)
 
 
 def learns(data, decisions):

@@ -31,11 +31,11 @@ class NoticeHandler(logging.Handler):
 
 
 @contextmanager
-def telling() -> Iterator[None]:
-    """Also show what the library logs as information."""
+def telling(least: int = logging.INFO) -> Iterator[None]:
+    """Show what the library logs from this level up."""
     log = logging.getLogger("whyword")
     level = log.level
-    log.setLevel(logging.INFO)
+    log.setLevel(least)
     try:
         yield
     finally:

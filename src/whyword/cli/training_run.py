@@ -1,4 +1,4 @@
-"""A training run as the command line shows it: progress, Ctrl-C, resuming, saving and the closing summary."""
+"""A training run as the command line shows it: progress, Ctrl-C, resuming and saving."""
 
 import signal
 from collections.abc import Iterator
@@ -9,21 +9,16 @@ from typing import Any
 
 import typer
 
-from whyword.cli.console import results, say, show, training_progress
+from whyword.cli.console import say, training_progress
+from whyword.cli.training_summary import summarise
 from whyword.deploy.workers import launched
 from whyword.errors import InputError
 from whyword.estimator import RationaleEstimator, TrainingInterrupted
 from whyword.game.checkpoint import ForeignCheckpoint
 from whyword.judge.auditing import audit
-from whyword.model.trained import Model
-from whyword.report.terminal import class_table, figure_table, trade_off_table, verdict_view, visible
-from whyword.report.wording import TEACHER_FIGURES, stand_in
 from whyword.saving.store import is_model, is_unfinished
 from whyword.train.baseline import baseline_quality
-from whyword.train.choices import choices_made
 
-EXAMPLES = 4
-_CANDIDATES = 200  # for the examples, where most texts may have nothing to quote
 _INTERRUPTED = 130
 
 
@@ -45,13 +40,13 @@ def train_and_save(
     try:
         with training_progress() as progress:
             try:
-                rows, _, judged = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
+                fitted = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
             except ForeignCheckpoint:
                 if resume or launched().size > 1:  # The other workers are already past the start.
                     raise
                 say("Starting afresh: the unfinished run for this folder had other data, vectors, settings or release.")
                 checkpoint.unlink()
-                rows, _, judged = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
+                fitted = estimator._fit(texts, labels, progress=progress, checkpoint=checkpoint, **extras)
     except TrainingInterrupted:
         with _without_interrupts():
             partial = _place_for_partial(out)
@@ -61,61 +56,20 @@ def train_and_save(
     except KeyboardInterrupt:
         say("Interrupted before there was a model to save.")
         raise typer.Exit(_INTERRUPTED) from None
+    (rows, _, judged), checks = fitted, None
     with _without_interrupts():
         try:
-            checks = audit(judged, rows.dev_rows, rows.dev_labels, groups=rows.dev_groups, quick=True)
-            estimator.held_out_["checks"] = checks.figures()
-            estimator.held_out_["baseline_accuracy"] = baseline_quality(
-                judged, rows.rows, rows.labels, rows.dev_rows, rows.dev_labels, rows.graded.missed
-            )
+            if rows.graded.rows:
+                checks = audit(judged, rows.dev_rows, rows.dev_labels, groups=rows.dev_groups, quick=True)
+                estimator.held_out_["checks"] = checks.figures()
+                estimator.held_out_["baseline_accuracy"] = baseline_quality(
+                    judged, rows.rows, rows.labels, rows.dev_rows, rows.dev_labels, rows.graded.missed
+                )
         finally:
             estimator.save(out)
         checkpoint.unlink(missing_ok=True)
     say(f"Saved the model to {out}.")
-    _summarise(estimator, judged, rows.dev_rows)
-    results.print()
-    results.print(verdict_view(checks.to_dict(), title="Quick checks"), soft_wrap=False)
-    results.print("For every check and a report, run `whyword audit` on other labelled rows.", style="dim")
-
-
-def _summarise(estimator: RationaleEstimator, judged: Model, held: list[Any]) -> None:
-    figures, target, settings = estimator.held_out_, estimator.model_.decider.target, estimator.model_.decider.settings
-    measure, share = target.wording.measure, "share of words quoted"
-    results.print("\n" + choices_made(figures, settings, measure), soft_wrap=False)
-    if target.by_presence:
-        results.print("The share counts each thing that was found, in its own text. The rest needs no quotes.")
-        share += " for each thing found"
-    if "teacher" in figures:
-        results.print(
-            visible(f"\n{stand_in(figures['teacher'])} The teacher's answers count as true below."), soft_wrap=False
-        )
-    later = ", which it learned from afterwards" if figures["held_out_learned"] else ""
-    results.print(f"\nOn {figures['held_out_rows']:,} held-out rows{later}:", style="bold")
-    views = {
-        "the rationale": "accuracy",
-        "the full text": "full_text_accuracy",
-        "the complement": "complement_accuracy",
-    }
-    shown = {f"{measure} from {view}": figures[key] for view, key in views.items()}
-    shown[f"{measure} of a TF-IDF baseline on the whole text"] = figures["baseline_accuracy"]
-    shown |= {title[0].lower() + title[1:]: figures.get(key) for key, title in TEACHER_FIGURES.items()}
-    results.print(figure_table(shown | {share: figures["share"], "flip_drop": figures["flip_drop"]}))
-    if figures.get("by_class"):
-        results.print("", class_table(figures["by_class"]), soft_wrap=False)
-    if figures.get("trade_off"):
-        results.print("\nIf a person reviews the doubtful rows (explain --accuracy):", style="bold")
-        results.print(trade_off_table(figures["trade_off"]))
-    results.print("\nHeld-out examples:", style="bold")
-    show(_examples(judged, held), context=100)
-
-
-def _examples(model: Model, held: list[Any]) -> list[Any]:
-    """From all over the rows, and with quotes where there are enough of those."""
-    count = _CANDIDATES if model.decider.target.by_presence else EXAMPLES
-    found, _ = model.explain(held[:: max(1, len(held) // count)][:count])
-    records = [(own, own.to_dict()) for own in found]
-    quoting = [own for own, record in records if record.get("decisions", record.get("rationale"))]
-    return (quoting + [own for own in found if own not in quoting])[:EXAMPLES]
+    summarise(fitted, estimator.fitted_params_, None if checks is None else checks.to_dict())
 
 
 def _place_for_partial(out: Path) -> Path:

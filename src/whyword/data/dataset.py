@@ -12,6 +12,7 @@ from whyword.arrays import Floats, Ints, Mask
 from whyword.batches.reader import HumanSpans
 from whyword.data import checks
 from whyword.data.copies import near_copies
+from whyword.data.descriptions import Described, described_rows
 from whyword.data.holdout import held_out
 from whyword.data.label_forms import Given, given_labels, like, spans_for
 from whyword.data.unknown_labels import Graded, split_unknown
@@ -20,6 +21,7 @@ from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_
 from whyword.io.tables.names import counted, listed
 from whyword.model.targets import Classes, Question, Several, Target
 from whyword.model.targets.base import MIN_ROWS
+from whyword.model.targets.classes import MAX_CLASSES
 from whyword.report.understood import understood
 from whyword.scorers.architecture import architecture_of
 from whyword.settings import Settings
@@ -44,9 +46,13 @@ class Dataset:
     groups: list[Any] | None  # of `rows`, and then of the rows that were held out
     dev_weights: Floats | None  # of the rows that were held out
     unlabelled: list[Any]
+    described: Described
     graded: Graded  # the dev rows as they count in the figures, with the labels that training lacks
     copies: Ints = field(compare=False)  # [rows] one number for a text and its near-copies
-    chances: Floats | None = None  # a teacher's, [rows and then held-out rows, classes]
+    chances: Floats | None = None  # a teacher's, [rows and then held-out rows, classes], and 0 where vouched
+    vouched: frozenset[Any] = frozenset()  # beside a teacher, the rows that people labelled
+    needs_guesses: bool = False  # whether the labels are too few to train on, so that guesses must join `rows`
+    guessed: int = 0  # how many have, at their end
 
     @property
     def dev_groups(self) -> list[Any] | None:
@@ -56,7 +62,7 @@ class Dataset:
         """Of everything that training reads."""
         digest = hashlib.sha256()
         weights = [] if self.weights is None else self.weights.tolist()
-        taught = self.unlabelled, [] if self.chances is None else self.chances.round(3).tolist()
+        taught = *self.described, self.unlabelled, [] if self.chances is None else self.chances.round(3).tolist()
         for column in (self.rows, self.labels, weights, self.spans or [], self.dev_rows, self.dev_labels, *taught):
             for value in column:
                 digest.update(ascii(value).encode() + b"\n")
@@ -76,6 +82,7 @@ def prepare(
     sample_weight: Any = None,
     exact_labels: bool = False,
     unlabelled: Any = None,
+    descriptions: Any = None,
     classes: Sequence[Any] = (),
 ) -> Dataset:
     """`exact_labels` keeps apart the labels that differ only in case or spacing, and doubts none.
@@ -85,18 +92,22 @@ def prepare(
     notices: list[str] = []
     rows = checks.as_rows(texts)
     task, more = task_of(rows), [] if unlabelled is None else checks.as_rows(unlabelled)
-    if kind is Classes and not classes:
+    if labels is None:
+        given = Given(kind, [None] * len(rows))
+    elif kind is Classes and not classes:
         given = given_labels(labels, rows, notices, exact=exact_labels)
     else:
         given = Given(kind, checks.as_label_column(labels, len(rows)))
     labels, kind = given.labels, _kind(given.kind, settings, task)
     blank = list(map(is_missing, labels))
-    if labels and all(blank):
-        raise InputError("No row has a label. Label some of them, or give a model to learn from with teacher=.")
-    stand_in = labels[blank.index(False)] if labels else None  # keeps each row at its place in the messages
-    labels = [stand_in if missing else label for label, missing in zip(labels, blank, strict=True)]
-    kind.check_labels(labels)
     labelled = [number for number, missing in enumerate(blank) if not missing]
+    if labelled:  # A stand-in keeps each row at its place in the messages.
+        kind.check_labels([labels[labelled[0]] if missing else own for own, missing in zip(labels, blank, strict=True)])
+    elif labels and descriptions is None:
+        raise InputError(
+            "No row has a label. Give labels, as in fit(texts, labels), a line about each class with descriptions=, "
+            "or a model to learn from with teacher=."
+        )
     _refuse_labels_as_text(_take(rows, labelled), _take(labels, labelled))
     task.check(rows)
     task.check(more)
@@ -106,8 +117,10 @@ def prepare(
     with_text = _usable(rows, task, weights, notices)
     usable = [number for number in with_text if not blank[number]]
     more = [rows[number] for number in with_text if blank[number]] + _take(more, _usable(more, task, None, []))
-    notices += kind.check_learnable(_take(labels, usable))
-    checks.log.info(understood(_take(labels, usable), len(more), scored=kind.scored))
+    described = described_rows(descriptions, given.kind, _take(labels, usable), task, exact=exact_labels)
+    more = list(dict.fromkeys(more))
+    needs_guesses = _needs_guesses(kind, _take(labels, usable), described, len(more), notices)
+    checks.log.info(understood(_take(labels, usable), len(more), described.labels, scored=kind.scored))
 
     held: list[int] = []
     groups = None if groups is None else checks.as_column(groups, "groups", len(rows))
@@ -117,6 +130,8 @@ def prepare(
     counted_dev = [number for number in counted_dev if not is_missing(dev_labels[number])]
     if counted_dev:
         dev_rows, dev_labels = _take(dev_rows, counted_dev), _take(dev_labels, counted_dev)
+    elif needs_guesses:
+        dev_rows, dev_labels = [], []
     else:
         linked = None if groups is None else _take(groups, usable)
         chosen = held_out(_take(rows, usable), copies, linked, kind.strata(_take(labels, usable)), seed, notices)
@@ -125,10 +140,16 @@ def prepare(
     train = sorted(set(usable) - set(held))
 
     if not issubclass(given.kind, Several):
-        target = kind.fit(_take(labels, train), settings)
+        counts = Counter(_take(labels, train))  # A class that only has a description counts as the rarest does.
+        unseen = [name for name in dict.fromkeys(described.labels) if name not in counts] * min(
+            counts.values(), default=0
+        )
+        target = kind.fit(_take(labels, train) + described.labels + unseen, settings)
         dev_labels = dev_labels if exact_labels else checks.respelled(dev_labels, target, notices)
     else:
-        target = replace(given.kind.fit(_take(labels, train), settings, given.questions), form=given.form)
+        names = dict.fromkeys([*given.questions, *(name for own in described.labels for name in own)])
+        questions = list(names) if given.questions else ()
+        target = replace(given.kind.fit(_take(labels, train) + described.labels, settings, questions), form=given.form)
         target.check_labels(dev_labels)
         dev_labels = target.truths(dev_labels)
     taught = classes if soft(classes, settings) else ()
@@ -155,10 +176,34 @@ def prepare(
         trained=train,
         groups=None if groups is None else _take(groups, train + held),
         dev_weights=None if weights is None else weights[held],
-        unlabelled=list(dict.fromkeys(more)),
+        unlabelled=more,
+        described=described,
+        needs_guesses=needs_guesses,
         graded=graded,
         copies=copies[np.searchsorted(usable, train)],
     )
+
+
+def _needs_guesses(kind: type[Target], labels: list[Any], described: Described, more: int, notices: list[str]) -> bool:
+    """Refuses what cannot be learned. Descriptions and `more` rows make up for labels too few to hold some out."""
+    if not described.texts:
+        notices += kind.check_learnable(labels)
+    elif issubclass(kind, Several):
+        if len(labels) < MIN_ROWS:
+            raise InputError(
+                f"With several labels a text, descriptions cannot show how many a text has. Label {MIN_ROWS} rows or "
+                f"more, and not {len(labels)}."
+            )
+        kind.check_learnable(labels)
+    elif (classes := len({*labels, *described.labels})) > MAX_CLASSES:
+        raise InputError(f"There are {classes:,} classes; the limit is {MAX_CLASSES:,}.")
+    elif classes < 2:
+        raise InputError(f"There is only the class {described.labels[0]!r:.40}. Describe what the other texts are too.")
+    elif len(labels) < MIN_ROWS or len(set(labels)) in (1, len(labels)):
+        if more >= MIN_ROWS:
+            return True
+        raise InputError(f"Too few rows: descriptions need {MIN_ROWS} or more unlabelled texts, and there are {more}.")
+    return False
 
 
 def soft(classes: Sequence[Any], settings: Settings) -> bool:
@@ -185,7 +230,7 @@ def _take(column: list[Any], numbers: list[int]) -> list[Any]:
 
 def _refuse_labels_as_text(rows: list[Any], labels: list[Any]) -> None:
     """A table of texts and labels looks like pairs. The labels may have been renamed or numbered since."""
-    if not all(isinstance(row, tuple) and len(row) == 2 for row in rows):
+    if not rows or not all(isinstance(row, tuple) and len(row) == 2 for row in rows):
         return
     names = list(map(str, labels))
     for place, side in zip(("first", "second"), zip(*rows, strict=True), strict=False):

@@ -1,8 +1,8 @@
 """Trained scorers at work: score the words, choose a rationale for each question, and read it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +48,8 @@ class Decider:
     mix: Mix = field(default_factory=Mix)
     ranking: Ranking = field(default_factory=Ranking)
     widening: Widening = field(default_factory=Widening)
+    screen: LinearScorer | None = None  # N-grams that were fitted without the slow encoder. They read first,
+    doubt: float = 0.0  # and settle every text or rationale in which their best class leads by this much.
 
     @property
     def architecture(self) -> Architecture:
@@ -91,9 +93,7 @@ class Decider:
         if self.ngrams is None:
             assert generated is not None
             return generated
-        linear, evidence = self.ngrams.evidence(batch)
-        if self.encoder is not None:
-            linear, evidence = map(np.add, (linear, evidence), self.encoder.evidence(batch))
+        linear, evidence = self._evidence(batch)
         outputs, unit = self.mix.whole.of(outputs, linear, target).astype(np.float32), self.selector.units(batch)
         if isinstance(target, Several) and not self.ranking.passages:
             evidence, logits = target.by_question(evidence, np.add), target.by_question(outputs, np.logaddexp)
@@ -101,6 +101,15 @@ class Decider:
         elif scores is None or self.ranking.linear_share:
             scores = self.ranking.by_contrast(scores, self._sides(evidence, outputs, batch), unit, batch)
         return Proposal(self.ranking.readable(scores, unit, batch).astype(np.float32), outputs)
+
+    def _evidence(self, batch: Batch) -> tuple[Floats, Floats]:
+        if self.screen is None:
+            linear, evidence = zip(*(own.evidence(batch) for own in (self.ngrams, self.encoder) if own), strict=True)
+            return reduce(np.add, linear), reduce(np.add, evidence)
+        outputs, by_word = self.screen.evidence(batch)
+        if len(rows := np.flatnonzero(leads(outputs) < self.doubt)):
+            outputs[rows], by_word[batch.words_of(rows)] = replace(self, screen=None)._evidence(batch.take(rows))
+        return outputs, by_word
 
     def _sides(self, evidence: Floats, outputs: Floats, batch: Batch) -> Floats:
         """[words, 2 or more]. Introspection narrows the question to the two likeliest classes, and favours neither."""
@@ -188,8 +197,16 @@ class Decider:
         return outputs
 
     def linear_outputs(self, shown: Batch, role: Role = "predictor") -> Floats | None:
-        scorers = list(filter(None, (self.ngrams, self.encoder) if role == "predictor" else (self.adversary,)))
-        if not scorers:
+        first = (self.screen,) if self.screen else (self.ngrams, self.encoder)
+        if not (scorers := list(filter(None, first if role == "predictor" else (self.adversary,)))):
             return None
         parts = shown.parts_of(CELLS // self.target.width)
-        return np.concatenate([np.sum([scorer.outputs(part) for scorer in scorers], axis=0) for _, part in parts])
+        outputs = np.concatenate([np.sum([scorer.outputs(part) for scorer in scorers], axis=0) for _, part in parts])
+        if role == "predictor" and self.screen and len(rows := np.flatnonzero(leads(outputs) < self.doubt)):
+            outputs[rows] = replace(self, screen=None).linear_outputs(shown.take(rows))
+        return outputs
+
+
+def leads(outputs: Floats) -> Floats:
+    """[rows] of the highest output over the second."""
+    return np.diff(np.partition(outputs, -2, axis=1)[:, -2:])[:, 0]

@@ -31,9 +31,9 @@ class QuestionDecider(Decider):
         return Proposal(np.ascontiguousarray(scores[:, self.target.index]), outputs[:, self.target.own_columns])
 
     def outputs(self, shown: Batch, role: Role = "predictor") -> Floats:
-        """A `background` decision rests on no quote, so its score is the one that goes with having none."""
+        """In format 3, a `background` decision has the score that goes with having no quote."""
         target, outputs = self.target, self.whole.outputs(shown, role)[:, self.target.own_columns]
-        if role != "predictor" or target.several.form != "background":
+        if role != "predictor" or target.several.form != "background" or target.several.ranks_background:
             return outputs
         return np.where(target.found(target.values(outputs))[:, None], outputs, target.nothing)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from whyword.model.questions import questions_of
 from whyword.model.trained import Model
-from whyword.report.wording import CLASS_FIGURES, TEACHER_FIGURES, stand_in
+from whyword.report.wording import CLASS_FIGURES, TEACHER_FIGURES, UNMEASURED, stand_in
 from whyword.settings import without_path
 
 _HELD_OUT = {
@@ -59,11 +59,7 @@ def model_card(model: Model) -> str:
         *([stand_in(_inert(held_out["teacher"]))] if "teacher" in held_out else []),
         _USE,
         "## Held-out figures",
-        f"Trained on {held_out['train_rows']:,} rows. The {held_out['held_out_rows']:,} held-out rows also tuned the "
-        "model, so these figures lean a little high."
-        + " They were learned from afterwards."
-        * bool(held_out.get("held_out_learned")),
-        _table("Figure", {title: f"{value:.3f}" for title, value in figures.values()}),
+        *_held_out(held_out, figures),
         *([_label_table(held_out["by_class"])] if questions_of(model) and held_out.get("by_class") else []),
         *_frozen(model),
         "## Audit",
@@ -72,6 +68,17 @@ def model_card(model: Model) -> str:
         _table("Setting", settings),
     ]
     return "\n\n".join(paragraphs) + "\n"
+
+
+def _held_out(held_out: Mapping[str, Any], figures: Figures) -> list[str]:
+    if not held_out["held_out_rows"]:
+        return [f"It learned from descriptions of its classes, and {held_out['train_rows']:,} labels. {UNMEASURED}"]
+    later = " They were learned from afterwards." * bool(held_out.get("held_out_learned"))
+    return [
+        f"Trained on {held_out['train_rows']:,} rows. The {held_out['held_out_rows']:,} held-out rows also tuned the "
+        f"model, so these figures lean a little high.{later}",
+        _table("Figure", {title: f"{value:.3f}" for title, value in figures.values()}),
+    ]
 
 
 def _purpose(model: Model) -> str:

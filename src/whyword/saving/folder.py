@@ -56,6 +56,7 @@ def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
         "widening": asdict(decider.widening),
         "mix": asdict(decider.mix),
         "ranking": asdict(decider.ranking),
+        "doubt": decider.doubt,
         "exported": model.exported,
         "columns": model.columns,
         "held_out": model.held_out,
@@ -88,6 +89,7 @@ def load_model(source: str | Path, device: str) -> tuple[Model, dict[str, Any]]:
             mix=Mix(**{view: Weights(**weights) for view, weights in mix.items()}),
             ranking=Ranking(**manifest["ranking"]),
             widening=Widening(**manifest["widening"]),
+            doubt=float(manifest.get("doubt", 0)),
         )
         if not (decider.networks or decider.ngrams) or bool(decider.encoder) != bool(frozen):
             raise LookupError("a scorer is missing")

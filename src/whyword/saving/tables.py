@@ -62,7 +62,7 @@ def load_reader(entries: Mapping[str, Any], parts: Mapping[str, bytes], ignore: 
 def linear_parts(decider: Decider) -> dict[str, bytes]:
     """Each linear scorer is a part of its own, under its name in the decider."""
     parts = {}
-    for name in ("ngrams", "encoder", "adversary"):
+    for name in ("ngrams", "encoder", "screen", "adversary"):
         if (scorer := getattr(decider, name)) is not None:
             parts[f"{name}.safetensors"] = _part(scorer, "features")
     return parts
@@ -70,7 +70,7 @@ def linear_parts(decider: Decider) -> dict[str, bytes]:
 
 def load_linear(parts: Mapping[str, bytes]) -> dict[str, Any]:
     scorers: dict[str, Any] = {}
-    for name in ("ngrams", "adversary"):
+    for name in ("ngrams", "screen", "adversary"):
         if part := parts.get(f"{name}.safetensors"):
             tables = _tables(part)
             scorers[name] = NgramScorer(Features(*(tables.pop(field.name) for field in fields(Features))), **tables)

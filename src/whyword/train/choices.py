@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from whyword.io.tables.names import counted
+from whyword.report.wording import UNMEASURED
 from whyword.settings import Settings
 
 
 def choices_made(held_out: Mapping[str, Any], settings: Settings, measure: str) -> str:
     """`measure` names the held-out figures' unit, such as accuracy."""
-    parts = _quotes(held_out, settings), _networks(held_out), _reading(held_out, settings, measure)
-    return " ".join(filter(None, (*parts, _unlabelled(held_out, measure), _boilerplate(held_out, measure))))
+    parts: tuple[str, ...] = _quotes(held_out, settings), _networks(held_out), _reading(held_out, settings, measure)
+    parts += _unlabelled(held_out, measure), _boilerplate(held_out, measure)
+    return " ".join(filter(None, (*parts, UNMEASURED * (not held_out["held_out_rows"]))))
 
 
 def worth_of_lines(gain: float | None, measure: str) -> str:
@@ -55,12 +57,19 @@ def _reading(held_out: Mapping[str, Any], settings: Settings, measure: str) -> s
     if name is None:
         return ""
     figures = ""
-    if {"builtin", "frozen"} <= tried.keys():
-        figures = f" (cross-validated {measure}: {tried['frozen']:.0%} with it, {tried['builtin']:.0%} without)"
+    if tried:
+        slow, fast = (
+            ("frozen, self-trained", "builtin, taught by frozen") if held_out["guessed_rows"] else ("frozen", "builtin")
+        )
+        figures = f" (cross-validated {measure}: {tried[slow]:.0%} with it, {tried[fast]:.0%} without)"
     if settings.encoder == "frozen":
+        share = held_out.get("encoder_share", 1.0)
+        read = (
+            "every text" if share > 0.995 else f"every text that the n-grams leave unsure, about {share:.0%} of them,"
+        )
         return (
-            f"The frozen encoder {name} reads every text and its quotes{figures}. That makes answers about a hundred "
-            "times slower, at about a thousand words a second on one core. For fast ones, set encoder to builtin."
+            f"The frozen encoder {name} reads {read} and its quotes{figures}. That makes answers many times slower, "
+            "as it reads about ten thousand words a second on one core. For fast ones, set encoder to builtin."
         )
     if held_out["reading"].endswith("frozen"):
         return f"The frozen encoder {name} served only as a teacher{figures}, so the model stays small and fast."
@@ -76,8 +85,8 @@ def _unlabelled(held_out: Mapping[str, Any], measure: str) -> str:
     )
     if not held_out.get("guessed_rows"):
         return said + (" Guessing their labels did not help." if tried else "")
-    reading = held_out["reading"]
-    return (
-        f"{said} The labels of {held_out['guessed_rows']:,} were guessed and learned from (cross-validated {measure}: "
-        f"{tried[reading]:.0%} with them, {tried[reading.split(',')[0]]:.0%} without)."
-    )
+    said += f" The labels of {held_out['guessed_rows']:,} were guessed and learned from"
+    if not tried:
+        return said + "."
+    without, guessing = list(tried.values())[:2]
+    return f"{said} (cross-validated {measure}: {guessing:.0%} with them, {without:.0%} without)."

@@ -24,6 +24,7 @@ from whyword.players.losses import loss_of
 from whyword.train.reading import Frozen, reader_for
 from whyword.train.request import Request
 from whyword.train.tuner.plans import Plan
+from whyword.train.unmeasured import with_guessed_labels
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,10 @@ def split(request: Request) -> Job:
     path = request.checkpoint
     checkpoints = None if path is None else CheckpointFile(Path(path), f"{run} {sources_digest(settings)}")
     reader, frozen = reader_for(request, team)
+    if data.needs_guesses:
+        unguessed = data
+        data = team.decide(lambda: with_guessed_labels(unguessed, reader, settings, request.seed))
+        request = request._replace(data=data)
 
     target, reading = data.target.trained, reader.rows(data.rows + data.dev_rows)
     coded = target.encode(data.target.for_training(data.labels + data.dev_labels))

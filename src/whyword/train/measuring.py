@@ -35,15 +35,16 @@ class Fitted(NamedTuple):
 def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitted:
     request, data = job.request, job.request.data
     learned = bool(data.held_out) and final.ngrams is not None
-    settings, history = _settled(job, scorers, final), scorers.loop.standing.history if scorers.loop else []
+    settings, labelled = _settled(job, scorers, final), data.rows[: len(data.rows) - data.guessed]
+    history = scorers.loop.standing.history if scorers.loop and data.graded.rows else []  # Guesses measure nothing.
     reader = job.reader
-    if job.frozen is not None:  # Training read with a faster copy, and remembered what it read.
+    if job.frozen is not None:  # Training remembered what it read.
         plain = replace(reader, tokenizer=None, context=None)
         reader = plain if final.encoder is None else replace(reader, context=Context(job.frozen.encoder))
     figures = scorers.figures | {
         "unit": final.selector.unit,
         "keep": final.selector.keep,
-        "train_rows": len(data.rows),
+        "train_rows": len(labelled),
         "held_out_rows": len(data.graded.rows),
         "held_out_learned": learned,
         "unlabelled_rows": len(data.unlabelled),
@@ -58,13 +59,17 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
         made = model_of(reader, replace(decider, settings=settings), history, figures, trained_on)
         return replace(made, columns=request.columns, familiarity=familiarity)
 
-    known, familiar = Fingerprints.of(data.rows), job.team.decide(lambda: learn_familiarity(job))
+    known, familiar = Fingerprints.of(labelled), job.team.decide(lambda: learn_familiarity(job))
     finished = model(final, known | Fingerprints.of(data.dev_rows * learned), familiar.final)
     fitted = Fitted(data, finished, model(judged, known, familiar.judged))
     if data.graded.rows:
         figures.update(job.team.decide(lambda: _held_out_figures(job, scorers, fitted.judged, familiar.marked)))
-    if request.teacher is not None and not scorers.interrupted:
-        figures.update(fidelity(fitted.judged, request.teacher, data.dev_rows, data.dev_labels, request.progress))
+    else:
+        figures.update(dict.fromkeys(("accuracy", "full_text_accuracy", "complement_accuracy", "flip_drop")))
+    taught = [pair for pair in zip(data.dev_rows, data.dev_labels, strict=True) if pair[0] not in data.vouched]
+    if request.teacher is not None and data.graded.rows and taught and not scorers.interrupted:
+        rows, answers = map(list, zip(*taught, strict=True))
+        figures.update(fidelity(fitted.judged, request.teacher, rows, answers, request.progress))
     tried = job.frozen and request.settings.encoder == "auto" and request.progress is None  # That changes the speed.
     level = logging.WARNING if tried else logging.INFO
     logging.getLogger("whyword").log(level, choices_made(figures, settings, job.target.wording.measure))

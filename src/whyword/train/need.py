@@ -33,8 +33,8 @@ def network_need(job: Job, learner: LinearLearner) -> dict[str, Any]:
         return {"networks": True}
     rows = job.labelled.take(chosen)
     decider = learner.out_of_fold(Decider(job.request.settings, job.target, Selector(1.0, unit="clause")), rows)
-    decider = replace(decider, encoder=None)  # It would have to read the shuffled texts too.
-    outputs, target = linear_alone(decider, rows)
+    decider = replace(decider, ngrams=decider.screen or decider.ngrams, encoder=None, screen=None)  # for speed
+    _, outputs, target = linear_alone(decider, rows)
     judged = criterion(target)
     order = order_gain(decider, rows, judged.fits(outputs, rows.coded), job.request.seed)
     errors = target.columns(rows.coded) - judged.truth(outputs)
@@ -51,7 +51,7 @@ def order_gain(decider: Decider, rows: Supervision, fits: Floats, seed: int) -> 
     shuffled = replace(
         batch, ids=batch.ids[np.lexsort((np.random.default_rng(seed).random(len(batch.ids)), batch.text))]
     )
-    outputs, target = linear_alone(decider, replace(rows, batch=shuffled))
+    _, outputs, target = linear_alone(decider, replace(rows, batch=shuffled))
     lost = fits - criterion(target).fits(outputs, rows.coded)
     return float((lost.mean() + 2 * standard_error(lost)) / (1 - fits.mean() + 1e-9))
 

@@ -33,8 +33,8 @@ def recall_curves(job: Job, learner: LinearLearner | None, decider: Decider, unf
 
 
 def _unseen(job: Job, learner: LinearLearner | None, decider: Decider, truths: Mask) -> Iterator[tuple[Ints, Decider]]:
-    """Rows, each with scorers that did not learn from them. A teacher's labels are no truth, so its rows stay out."""
-    if learner is None or job.request.teacher is not None:
+    """Rows, each with scorers that did not learn from them. Guesses and a teacher's labels are no truth."""
+    if learner is None or job.request.teacher is not None or job.request.data.guessed:
         yield np.flatnonzero(job.folds == HELD_OUT), decider
         return
     tuning = job.tuning_rows(recipe.TUNING_ROWS)  # Their scorers have been fitted already.

@@ -32,7 +32,6 @@ class Request(NamedTuple):
     progress: Reporter | None
     checkpoint: str | Path | None
     cache: str | Path | None  # of the frozen encoder's states
-    descriptions: Mapping[Any, str] | None
     columns: tuple[str, ...]  # of the table that the texts were joined from, if they were several
 
 
@@ -46,7 +45,6 @@ def check(
     progress: Reporter | None = None,
     checkpoint: str | Path | None = None,
     cache: str | Path | None = None,
-    descriptions: Mapping[Any, str] | None = None,
     **options: Any,
 ) -> Request:
     """`params` are an estimator's. The other options are `prepare`'s."""
@@ -64,18 +62,15 @@ def check(
 
         torch_device(device)  # A teacher's answers may cost money, so this is refused before it is asked.
         teacher = teacher_of(teacher, regression=not kind.scored, device=device)
-        data = prepare_taught(texts, teacher, labelled=labels is not None, progress=progress, **options)
-    elif labels is None:
-        raise InputError("fit needs labels, as in fit(texts, labels), or a model to learn from, with teacher=.")
+        data = prepare_taught(texts, labels, teacher, progress=progress, **options)
+        teacher = None if data.vouched >= {*data.rows, *data.dev_rows} else teacher  # It had nothing to add.
     else:
         data = prepare(texts, labels, **options)
     for notice in data.notices:
         log.warning(notice)
     networks = _wants_networks(params, settings)
     unread = unread_in(data, settings, seed)
-    return Request(
-        data, settings, unread, networks, teacher, seed, device, progress, checkpoint, cache, descriptions, columns
-    )
+    return Request(data, settings, unread, networks, teacher, seed, device, progress, checkpoint, cache, columns)
 
 
 def _wants_networks(params: Mapping[str, Any], settings: Settings) -> bool | None:

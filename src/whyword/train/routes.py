@@ -1,73 +1,99 @@
-"""Choose the linear scorers, and the supervision that they learn from, by how they do out of fold."""
+"""Choose the linear scorers, and the supervision that they learn from, by how they do out of fold.
 
-import logging
+Few rows tell models apart mostly by luck. So guesses and the frozen encoder, which nearly always help where they are
+tried, are given up only if the rows clearly show that they do not.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from whyword import recipe
-from whyword.game.supervision import NO_FOLD
-from whyword.model.decider import Decider
+from whyword.arrays import Floats
+from whyword.game.supervision import Supervision
+from whyword.model.decider import Decider, leads
+from whyword.model.targets import Classes, Target
+from whyword.train.corpus import Corpus
+from whyword.train.guessing import Guesser
 from whyword.train.job import Job
-from whyword.train.linear import Corpus, LinearLearner
-from whyword.train.ridge import Regression
-from whyword.train.self_training import Guesser, rows_to_guess, with_guesses
+from whyword.train.linear import LinearLearner
+from whyword.train.self_training import with_descriptions, with_guesses
 from whyword.train.teacher import taught
-from whyword.train.tuner.criteria import criterion
+from whyword.train.tuner.criteria import criterion, standard_error
 from whyword.train.tuner.weighing import linear_alone
-
-log = logging.getLogger("whyword")
+from whyword.train.unmeasured import rows_to_guess
 
 
 class Route(NamedTuple):
-    scorers: str  # "builtin", or "frozen" with the encoder
-    guesser: str | None = None  # which of the two labels the unlabelled rows, if one does
+    """A learner, and what it makes of the whole texts that it has not seen."""
 
-    @property
-    def name(self) -> str:
-        if self.guesser is None:
-            return self.scorers
-        return f"{self.scorers}, " + ("self-trained" if self.guesser == self.scorers else f"taught by {self.guesser}")
+    learner: LinearLearner
+    raw: Floats
+    outputs: Floats  # weighed
+    target: Target  # calibrated for those
+
+    def right(self, truth: Floats) -> Floats:
+        return criterion(self.target).expected(self.outputs, truth)
 
 
 def best_learner(job: Job) -> tuple[LinearLearner, dict[str, Any]]:
     """And what `held_out_` says of the choice."""
-    if job.request.data.chances is not None:
-        rows = taught(job)
-        return LinearLearner(job, Corpus(rows.batch), lambda _: rows, penalty=recipe.TEACHER_PENALTY), {}
-    learners = _learners(job)
-    if len(learners) == 1:
-        return next((learner, {"reading": route.name}) for route, learner in learners.items())
-    rows = job.labelled.take(job.tuning_rows(recipe.TUNING_ROWS))
-    decider = Decider(job.request.settings, job.target, job.plan.selector("anywhere"))
-    price, qualities, merits = recipe.ENCODER_PRICE * len(job.labelled), {}, {}
-    for route, learner in learners.items():
-        outputs, target = linear_alone(learner.out_of_fold(decider, rows), rows)
-        qualities[route.name] = quality = target.quality(outputs, rows.coded)
-        steadier = quality if target.by_presence else criterion(target).fits(outputs, rows.coded).mean()
-        merits[route] = (quality + steadier) / 2 - price * learner.encoder
-    log.debug("Out of fold: %s", {route.name: (qualities[route.name], merit) for route, merit in merits.items()})
-    flawless = any(qualities[route.name] > 1 - price for route in learners if route.scorers == "builtin")
-    best = max((route for route in merits if route.scorers == "builtin" or not flawless), key=merits.__getitem__)
-    guessed = len(learners[best].corpus.batch) - len(job.labelled)
-    return learners[best], {"reading": best.name, "cross_validated": qualities, "guessed_rows": guessed}
+    data, encoder = job.request.data, job.frozen is not None
+    known = with_descriptions(job, []) if data.chances is None else taught(job)
+    penalty = None if data.chances is None else recipe.TEACHER_PENALTY
+    plain = LinearLearner(job, Corpus(known.batch), lambda _: known, encoder, penalty)
+    unlabelled = [] if data.guessed else rows_to_guess(data, len(job.labelled), job.request.seed)
+    guesses = {"guessed_rows": data.guessed} if data.guessed else {}
+    if not (encoder or unlabelled):
+        return plain, {"reading": "builtin" + ", self-trained" * bool(guesses)} | guesses
+    rows, qualities = job.labelled.take(job.tuning_rows(recipe.TUNING_ROWS)), {}
+    labels = job.target.columns(rows.coded)
+
+    def tried(learner: LinearLearner) -> Route:
+        decider = learner.out_of_fold(Decider(job.request.settings, job.target, job.plan.selector("anywhere")), rows)
+        route = Route(learner, *linear_alone(decider, rows))
+        qualities[name(learner)] = route.target.quality(route.outputs, rows.coded)
+        return route
+
+    def name(learner: LinearLearner) -> str:
+        how = ", taught by frozen" if encoder and not learner.encoder else ", self-trained"
+        return ("frozen" if learner.encoder else "builtin") + how * bool(guesses or learner.source is not plain.source)
+
+    def most_gain(route: Route, other: Route) -> float:
+        gains = route.right(labels) - other.right(labels)
+        return float(gains.mean() + recipe.CLEARLY * standard_error(gains))
+
+    best = tried(plain)
+    if unlabelled and most_gain(guessing := tried(_guessing(job, unlabelled)), best) >= 0:
+        best = guessing
+    learner, figures = best.learner, {}
+    if encoder:
+        fast = tried(replace(learner, encoder=False))
+        if job.request.settings.encoder == "auto" and most_gain(best, fast) < recipe.WORTH_ENCODER:
+            learner = fast.learner
+        elif isinstance(job.target, Classes):
+            learner = replace(learner, screen=fast.learner, doubt=_doubt(fast, best))
+            figures = {"encoder_share": float(np.mean(leads(fast.raw) < learner.doubt))}
+    guessed = len(unlabelled) * (learner.source is not plain.source)
+    measured = {"cross_validated": qualities, "guessed_rows": guessed}  # Guesses themselves measure nothing.
+    return learner, figures | {"reading": name(learner)} | (guesses or measured)
 
 
-def _learners(job: Job) -> dict[Route, LinearLearner]:
-    """The frozen encoder may guess labels wherever it is tried, also for a model that then does without it."""
-    guessers = ("builtin",) + ("frozen",) * (job.frozen is not None)
-    kinds = guessers[job.request.settings.encoder == "frozen" :]
-    corpus = Corpus(job.labelled.batch)
-    learners = {Route(kind): LinearLearner(job, corpus, lambda _: job.labelled, kind == "frozen") for kind in kinds}
-    if not (unlabelled := rows_to_guess(job)):
-        return learners
-    corpus = Corpus(job.with_more(unlabelled, np.full(len(unlabelled), NO_FOLD)))
-    design = corpus.occurrences.features(np.arange(len(corpus.batch)), job.target.width).by_row(corpus.batch)
-    plain = Regression(design.as_matrices(), np.zeros((len(corpus.batch), 0), np.float32)).kernel()
-    for guesser in guessers:
-        kernel = plain + corpus.states @ corpus.states.T if guesser == "frozen" else plain
-        source = cache(partial(with_guesses, job, corpus.batch, Guesser(kernel, job.target)))
-        for kind in (kind for kind in kinds if guesser in (kind, "frozen")):
-            learners[Route(kind, guesser)] = LinearLearner(job, corpus, source, kind == "frozen")
-    return learners
+def _guessing(job: Job, unlabelled: list[Any]) -> LinearLearner:
+    rows: Supervision = with_descriptions(job, unlabelled)
+    corpus = Corpus(rows.batch)
+    guesser = Guesser.of(corpus, job.target, range(len(job.labelled), len(rows) - len(unlabelled)))
+    source: Callable[[int | None], Supervision] = cache(partial(with_guesses, job, rows, guesser))
+    return LinearLearner(job, corpus, source, job.frozen is not None)
+
+
+def _doubt(fast: Route, slow: Route) -> float:
+    """The least lead from which the encoder is expected to add next to nothing to the n-grams."""
+    truth, lead = criterion(slow.target).truth(slow.outputs), leads(fast.raw)
+    surest = np.argsort(-lead)
+    lost = (slow.right(truth) - fast.right(truth))[surest].cumsum()
+    alone = int(np.maximum.accumulate(lost).searchsorted(recipe.SCREEN_LOSS * len(lead)))
+    return float(lead[surest[min(alone, len(lead) - 1)]])

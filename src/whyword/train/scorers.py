@@ -15,8 +15,9 @@ from whyword.players.building import build_players
 from whyword.scorers.architecture import architecture_of
 from whyword.scorers.networks import Networks
 from whyword.text.downloads import INSTEAD_OF_ENCODER, model_folder
+from whyword.train.corpus import Corpus
 from whyword.train.job import Job
-from whyword.train.linear import Corpus, LinearLearner
+from whyword.train.linear import LinearLearner
 from whyword.train.need import network_need
 from whyword.train.rounds import RoundJudge
 from whyword.train.routes import best_learner
@@ -96,11 +97,12 @@ class Scorers:
         return {} if self.learner is None else self.learner.without(hidden)
 
     def _more_supervision(self) -> Supervision | None:
-        """The training rows with a teacher's probabilities, or with the guessed rows. None for the labels alone."""
+        """The training rows with a teacher's probabilities, descriptions or guesses. None for the labels alone."""
         if self.learner is None or (known := self.learner.source(HELD_OUT)) is self.job.labelled:
             return None
-        guessed = np.arange(len(self.job.labelled), len(known))[: self.figures.get("guessed_rows", 0)]
-        rows = known.take(np.append(np.flatnonzero(self.job.folds != HELD_OUT), guessed))
+        data, more = self.job.request.data, np.arange(len(self.job.labelled), len(known))
+        more = more if data.chances is None else more[: len(data.described.texts)]  # without the rows' parts
+        rows = known.take(np.append(np.flatnonzero(self.job.folds != HELD_OUT), more))
         return replace(rows, batch=replace(rows.batch, context=None))
 
     def _tuned(self, players: Players | None, kind: Kind) -> Decider:

@@ -1,6 +1,7 @@
 """Supervision from a teacher: its probabilities for the rows, and for their quotes and complements."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from whyword.arrays import Floats, Ints, Mask, softmax
 from whyword.game.supervision import HELD_OUT, Supervision
 from whyword.model.decider import Decider
 from whyword.model.targets import Classes
+from whyword.train.corpus import Corpus
 from whyword.train.job import Job
-from whyword.train.linear import Corpus
+from whyword.train.self_training import with_descriptions
 from whyword.train.tuner.sizing import Agreement
 
 
@@ -20,10 +22,12 @@ def taught(job: Job) -> Supervision:
 
     Both are scaled by the usual lead of the best class over the second, so that timid and bold teachers teach alike.
     """
-    rows, chances, teacher = job.labelled, job.request.data.chances, job.request.teacher
+    rows, chances, teacher = with_descriptions(job, []), job.request.data.chances, job.request.teacher
     assert chances is not None
-    chances = np.vstack((chances, job.target.columns(rows.coded[len(chances) :])))  # A given dev set is not learned.
-    second, best = np.sort(np.log(chances[job.folds != HELD_OUT] + recipe.LEAST_CHANCE), axis=1)[:, -2:].T
+    chances = np.pad(chances, ((0, len(rows) - len(chances)), (0, 0)))
+    taught = chances.any(axis=1)  # The others are people's labels and descriptions: as sure as its surest answer.
+    second, best = np.sort(np.log(chances[taught] + recipe.LEAST_CHANCE), axis=1)[:, -2:].T
+    chances[~taught] = softmax((best - second).max() * job.target.columns(rows.coded[~taught]), axis=1)
 
     def soft(rows: Supervision, chances: Floats) -> Supervision:
         logs = np.log(chances + recipe.LEAST_CHANCE) / max(float((best - second).mean()), 1e-6)
@@ -39,15 +43,18 @@ def taught(job: Job) -> Supervision:
     assert isinstance(job.target, Classes)
     more = teacher.ask(parts, "asking the teacher about quotes", job.request.progress).over(job.target.classes)
     coded, weights = np.append(rows.coded, more.argmax(axis=1)), np.append(rows.weights, rows.weights[sources])
-    return soft(Supervision(job.with_more(parts, job.folds[sources]), coded, weights), np.vstack((chances, more)))
+    folds = np.append(np.asarray(rows.batch.folds)[len(job.folds) :], job.folds[sources])
+    batch = job.with_more(job.request.data.described.texts + parts, folds)
+    return soft(Supervision(batch, coded, weights), np.vstack((chances, more)))
 
 
 def _quotes_and_complements(job: Job, rows: Supervision) -> tuple[list[Any], Ints]:
     """As new rows, and the row that each is from. A part shows which words a decision rests on."""
-    learned = np.flatnonzero(job.folds != HELD_OUT)
+    data, learned = job.request.data, np.flatnonzero(job.folds != HELD_OUT)
     scorers = Corpus(rows.batch).fit(learned, rows.take(learned), job.target, penalty=recipe.TEACHER_PENALTY)
-    asked = learned[rows.batch.row_sizes[learned].cumsum() <= recipe.ASKED_WORDS]
-    reading = job.reader.rows([job.request.data.rows[row] for row in asked])
+    asked = learned[[data.rows[row] not in data.vouched for row in learned]]
+    asked = asked[: 1 + rows.batch.row_sizes[asked].cumsum()[1:].searchsorted(recipe.ASKED_WORDS)]
+    reading = job.reader.rows([data.rows[row] for row in asked])
     batch, selector = reading.batch, replace(job.plan.selector("anywhere"), keep=recipe.ASKED_SHARE)
     settings = job.request.settings.model_copy(update={"introspect": False})
     scores = Decider(settings, job.target, selector, **scorers).propose(batch).scores
@@ -64,11 +71,14 @@ def agreement(job: Job, rows: Ints) -> Agreement | None:
         return None
     reading, labels = job.reader.rows([texts[row] for row in rows]), data.labels + data.dev_labels
     known: dict[Any, Any] = {}
+    its_own = np.array([texts[row] not in data.vouched for row in rows])  # It has no say in what people labelled.
 
     def agrees(mask: Mask) -> Floats:
         quotes = job.reader.only(reading, mask)
-        if new := [quote for quote in dict.fromkeys(quotes) if quote not in known]:
+        if new := [quote for quote in dict.fromkeys(compress(quotes, its_own)) if quote not in known]:
             known.update(zip(new, teacher.ask(new).labels, strict=True))
-        return np.array([known[quote] == labels[row] for quote, row in zip(quotes, rows, strict=True)], float)
+        return np.where(
+            its_own, [known.get(quote) == labels[row] for quote, row in zip(quotes, rows, strict=True)], 1.0
+        )
 
     return agrees

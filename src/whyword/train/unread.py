@@ -73,7 +73,7 @@ def _gain(data: Dataset, seen: list[str], labels: list[Any], ignored: Ignored, s
     """Out of fold. None where too few rows have such lines for them to matter, or no fold can be made."""
     parts, target = data.task.parts, data.target
     texts = np.array([seen, without_lines(seen, ignored.lines)], object).reshape(2, len(labels), parts)
-    if (texts[0] != texts[1]).any(axis=1).mean() < recipe.ASKING_GAIN:
+    if data.needs_guesses or (texts[0] != texts[1]).any(axis=1).mean() < recipe.ASKING_GAIN:
         return None
     rows = np.random.default_rng(seed).permutation(len(labels))[: recipe.GAIN_ROWS]
     sizes = np.array([sum(map(len, row)) for row in texts[0, rows]])  # The longest are the first to be left out.

@@ -54,7 +54,7 @@ class Question(Classes):
             weights = {label: weights.get(label, 1.0) / base for label in classes if label != background}
         rows = [{} if label == background else {_ONLY: label} for label in labels]
         several = Aspects.fit(rows, settings.model_copy(update={"class_weight": weights}))
-        return cast(Self, cls.of(replace(several, form="background", background=background), 0))
+        return cast(Self, cls.of(replace(several, form="background", background=background, ranks_background=True), 0))
 
     @property
     def trained(self) -> Several:

@@ -39,6 +39,7 @@ class Several(Target):
     shifts: list[float] | None = None  # [width] of the logits
     bars: list[float] | None = None  # [questions] the probability from which a class is found. None: the likeliest.
     unfound: list[float] | None = None  # [width] how often each class is true where nothing was found
+    ranks_background: bool = False  # whether such a row is scored from its closest evidence. Not before format 4.
 
     scored = by_presence = True
     wording = Wording("micro-F1", "f1", "has a micro-F1 of {:.0%}", "other answer", "a text with another answer")

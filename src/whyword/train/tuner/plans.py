@@ -22,6 +22,7 @@ class Plan:
     clause_words: float
     has_choice: bool  # whether the usual text has three clauses or more
     has_sentences: bool  # and more than one sentence
+    has_long_sentences: bool  # and many of them, with several clauses
 
     @classmethod
     def of(cls, settings: Settings, batch: Batch, marked_share: float | None = None) -> "Plan":
@@ -35,7 +36,16 @@ class Plan:
         entities = batch.distances.shape[1] > 0  # A relation's evidence lies by its entities, in any clause.
         has_choice = bool(np.median(clauses) >= recipe.CLAUSES_FOR_A_CHOICE) and not entities
         words = Selector(keep, settings.max_words).mean_words(batch)
-        return cls(settings, keep, words, len(batch.ids) / clauses.sum(), has_choice, bool(np.median(sentences) >= 2))
+        many = bool(np.median(sentences) >= recipe.MANY_SENTENCES and sentences.sum() < clauses.sum())
+        return cls(
+            settings, keep, words, len(batch.ids) / clauses.sum(), has_choice, bool(np.median(sentences) >= 2), many
+        )
+
+    @property
+    def quotes_sentences(self) -> bool:
+        """Whether quotes from anywhere are whole sentences. A clause of a long one is often half a thought."""
+        free = self.sizes_itself and (self.settings.unit, self.settings.max_words) == ("auto", None)
+        return free and self.has_choice and self.has_long_sentences
 
     @property
     def sizes_itself(self) -> bool:

@@ -11,22 +11,14 @@ from whyword.game.supervision import Supervision
 from whyword.model.decider import Decider
 from whyword.players.base import Kind
 from whyword.selection.selector import Selector
-from whyword.selection.units import unit_ends, unlike_prose
+from whyword.selection.units import unlike_prose
 from whyword.train.tuner.plans import Plan
 
 
-def quotes_sentences(plan: Plan, batch: Batch) -> bool:
-    """Whether quotes from anywhere are whole sentences. A clause of a long one is often half a thought."""
-    if not plan.sizes_itself or (plan.settings.unit, plan.settings.max_words) != ("auto", None) or not plan.has_choice:
-        return False
-    clauses, sentences = (batch.count(unit_ends(batch, unit)) for unit in ("clause", "sentence"))
-    return bool(np.median(sentences) >= recipe.MANY_SENTENCES and sentences.sum() < clauses.sum())
-
-
-def readable(selector: Selector, kind: Kind, plan: Plan, batch: Batch) -> Selector:
+def readable(selector: Selector, kind: Kind, plan: Plan) -> Selector:
     if not plan.sizes_itself:
         return selector
-    unit = "sentence" if kind == "anywhere" and quotes_sentences(plan, batch) else selector.unit
+    unit = "sentence" if kind == "anywhere" and plan.quotes_sentences else selector.unit
     return replace(selector, unit=unit, brief_words=recipe.BRIEF_WORDS, brief_pieces=recipe.BRIEF_PIECES)
 
 

@@ -54,7 +54,7 @@ class Tuner:
 
     def tune(self, decider: Decider, kind: Kind, room: float = recipe.MAX_FLIP_DROP) -> Decider:
         """With its weights, ranking, unit, size, widening and calibration. Widening may add `room` to the flip drop."""
-        decider = replace(decider, selector=readable(decider.selector, kind, self.plan, self.rows.batch))
+        decider = replace(decider, selector=readable(decider.selector, kind, self.plan))
         best, finer = self._sized(self.ranked(decider, kind), kind, room), self.plan.finer(kind)
         if finer is not None and not decider.target.by_presence and best.lost > recipe.WORTH_FRAGMENTS:
             other = self._sized(self.ranked(replace(decider, selector=finer), kind), kind, room)
@@ -193,7 +193,7 @@ class Tuner:
 
 
 def _networks(decider: Decider) -> Decider:
-    return replace(decider, ngrams=None, encoder=None)
+    return replace(decider, ngrams=None, encoder=None, screen=None)
 
 
 def _linear(decider: Decider, batch: Batch, mask: Mask) -> Any:

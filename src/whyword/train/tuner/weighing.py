@@ -58,8 +58,9 @@ def _scales(target: Target) -> Floats:
     return np.array([1, recipe.LINEAR_SCALE if target.scored else 1, 1])
 
 
-def linear_alone(decider: Decider, rows: Supervision) -> tuple[Floats, Target]:
-    """The outputs of its linear scorers for the whole texts, weighed, and the target that is calibrated for them."""
+def linear_alone(decider: Decider, rows: Supervision) -> tuple[Floats, Floats, Target]:
+    """Its linear scorers' outputs for the whole texts, the same weighed, and the target calibrated for those."""
     linear, target = decider.linear_outputs(rows.batch), decider.target
+    assert linear is not None
     outputs = fit_weights(None, linear, rows, target).of(None, linear, target)
-    return outputs, criterion(target).calibrated(outputs, rows.coded)
+    return linear, outputs, criterion(target).calibrated(outputs, rows.coded)
