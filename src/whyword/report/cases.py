@@ -62,8 +62,12 @@ class Case(NamedTuple):
         return not (self.empty or any(decision.quotes for decision in self.decisions))
 
     @property
+    def labels(self) -> list[Any]:
+        return [own.label for own in self.decisions]
+
+    @property
     def missed(self) -> list[Any]:
-        return [truth for truth in self.truths or () if all(truth != own.label for own in self.decisions)]
+        return [truth for truth in self.truths or () if truth not in self.labels]
 
     @property
     def extra(self) -> list[Any]:

@@ -69,6 +69,7 @@ class Report:
             cautions=self._cautions(by_class),
             numbers=numbers,
             codes=codes,
+            listed=lambda own: " ".join([str(codes[names[label]]) for label in own]) or "none",
             decided=Counter(names[decision.label] for case in cases for decision in case.decisions),
             question_codes={name: code for code, name in enumerate(dict.fromkeys(self.questions.values()))},
             labelled=bool(labelled),

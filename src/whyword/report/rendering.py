@@ -4,7 +4,7 @@ import json
 import re
 from base64 import b64encode
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
@@ -44,6 +44,6 @@ def _environment() -> Environment:
     found.filters |= {"figure": wording.figure, "percent": wording.percent, "sureness": wording.sureness}
     found.filters |= {"count": "{:,}".format, "number": "{:.4g}".format}
     found.filters |= {"colour": labels.colour, "background": labels.background}
-    found.filters["json"] = partial(json.dumps, separators=(",", ":"))
+    found.filters["json"] = json.JSONEncoder(separators=(",", ":")).encode
     found.filters["sortable"] = lambda score: f"{score:.6f}:{wording.score_percent(score):.0f}"
     return found
