@@ -15,4 +15,6 @@ function show(count) {
 
 find("controls").addEventListener("input", () => show((wanted = page)));
 find("more").addEventListener("click", () => show((wanted += 4 * page)));
+addEventListener("beforeprint", () => show(Infinity));
+addEventListener("afterprint", () => show(wanted));
 show(wanted);
