@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from whyword.report.marks import marks_of
 from whyword.report.stretches import Layer, Spans, layers
 from whyword.report.terminal import decision_title
-from whyword.report.wording import CHANCE, has_several, is_empty, quotes_of, review_of, runner_up_of, warnings_of
+from whyword.report.wording import CHANCE, has_several, is_empty, quotes_of, runner_up_of, warnings_of
 
 
 class Passage(NamedTuple):
@@ -93,7 +93,8 @@ class Case(NamedTuple):
 
 def case_of(record: Mapping[str, Any], place: str = "") -> Case:
     """The record without a truth to compare it with."""
-    empty, review, marks = is_empty(record), review_of(record), marks_of(record)
+    empty, marks = is_empty(record), marks_of(record)
+    review = marks["review"] if isinstance(marks.get("review"), bool) else None
     told: dict[str, Any] = {"reason": marks.get("review_reason"), "unfamiliar": marks.get("unfamiliar") is True}
     if has_several(record):
         given = [] if empty else record["decisions"]

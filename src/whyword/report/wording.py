@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 from whyword.report.marks import UNFAMILIAR
@@ -66,17 +65,6 @@ def joined(spans: Iterable[Mapping[str, Any]]) -> list[dict[str, int]]:
 def title_of(aspect: Any, label: Any) -> str:
     """How one of several decisions is called."""
     return str(label) if aspect is None else f"{aspect}: {label}"
-
-
-def places_review(names: Iterable[str]) -> bool:
-    """Whether `review` stands where we write it, just before the quotes. A user's column of that name follows them."""
-    return any(name == "review" and after in ("rationale", "decisions") for name, after in pairwise(names))
-
-
-def review_of(record: Mapping[str, Any]) -> bool | None:
-    """None where the record does not say."""
-    flag = record.get("review")
-    return flag if isinstance(flag, bool) and places_review(record) else None
 
 
 def warnings_of(review: bool, reason: str | None, unfamiliar: bool) -> dict[str, str]:
