@@ -26,11 +26,12 @@ def taught(job: Job) -> Supervision:
     assert chances is not None
     chances = np.pad(chances, ((0, len(rows) - len(chances)), (0, 0)))
     taught = chances.any(axis=1)  # The others are people's labels and descriptions: as sure as its surest answer.
-    second, best = np.sort(np.log(chances[taught] + recipe.LEAST_CHANCE), axis=1)[:, -2:].T
-    chances[~taught] = softmax((best - second).max() * job.target.columns(rows.coded[~taught]), axis=1)
+    ranked = np.sort(np.log(chances[taught] + recipe.LEAST_CHANCE), axis=1)
+    chances[~taught] = softmax(np.ptp(ranked, axis=1).max() * job.target.columns(rows.coded[~taught]), axis=1)
+    lead = max(float((ranked[:, -1] - ranked[:, -2]).mean()), 1e-6)
 
     def soft(rows: Supervision, chances: Floats) -> Supervision:
-        logs = np.log(chances + recipe.LEAST_CHANCE) / max(float((best - second).mean()), 1e-6)
+        logs = np.log(chances + recipe.LEAST_CHANCE) / lead
         aims = (logs - logs.mean(axis=1, keepdims=True)).astype(np.float32)
         return replace(rows, aims=aims, chances=softmax(recipe.TEACHER_LEAD * aims, axis=1))
 
