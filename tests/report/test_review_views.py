@@ -10,7 +10,7 @@ from whyword.explanation import Findings
 from whyword.judge.reporting import report_page
 from whyword.model.targets import Classes
 from whyword.report.notebook import records_html
-from whyword.report.terminal import highlighted, recall_plot
+from whyword.report.terminal import highlighted, recall_plot, verdict_view
 from whyword.report.wording import shown_record
 
 HEADS = "#cases > li:not([hidden]) .head"
@@ -57,6 +57,28 @@ def test_a_partly_labelled_file_is_graded_on_those_rows_which_leave_the_queue(pa
     assert "godo" not in page.inner_text("#classes") + page.inner_text("#confusion") + page.inner_text("#controls")
     page.click("#reviewed button")
     assert heads(page) == ["good 95% sure for review #4"]
+
+
+def test_a_sound_verdict_is_about_the_quotes_and_names_the_class_that_is_missed(
+    page, open_report, model, three, unseen, record, lines
+):
+    found = whyword.audit(model, *unseen[:2], quick=True)
+    open_report(found.to_html())
+    green = page.eval_on_selector("#verdict h2", "e => getComputedStyle(e).color")
+    assert (found.cautions, "judge the quotes" in page.inner_text("#verdict")) == ([], True)
+
+    flipped = whyword.audit(
+        model, unseen[0], ["happy" if own != "happy" else "unhappy" for own in unseen[1]], quick=True
+    )
+    found = replace(found, cautions=flipped.cautions)
+    open_report(found.to_html())
+    assert page.inner_text("#verdict h2") == "Verdict: sound"
+    assert page.eval_on_selector("#verdict h2", "e => getComputedStyle(e).color") != green
+    for view in (page.inner_text(".caution"), lines(verdict_view(found.to_dict()))[-1], found._repr_html_()):
+        assert "finds under half of the texts of “" in view
+
+    open_report(report_page([record("A.", "A.", true_label=truth) for truth in ("good", "rare") * 3], model=three))
+    assert page.inner_text(".caution") == "The model finds under half of the texts of “rare” (0 of 3)."
 
 
 def test_a_chosen_label_has_its_own_counts_errors_and_agreement(page, open_report, findings, tiles, numbers):

@@ -131,6 +131,17 @@ def test_the_audit_of_each_label_is_in_every_view(page, open_report, aspects):
     assert page.locator(".audited[open]").count() == 1
 
 
+def test_a_verdict_names_the_labels_that_it_did_not_judge(page, open_report, tiny):
+    rows = hotel_findings(420, seed=3)
+    texts, truths = (
+        [row["text"] for row in rows],
+        [[*row["aspects"]] + ["pool"] * (at % 30 == 0) for at, row in enumerate(rows)],
+    )
+    fitted = RationaleClassifier(**tiny).fit(texts[:240], truths[:240])
+    open_report(audit(fitted, texts[240:], truths[240:], quick=True).to_html())
+    assert page.locator(".caution").last.inner_text() == "Not judged: “pool”."
+
+
 def test_the_figures_of_aspects_are_those_of_evaluate(page, open_report, aspects, tiles):
     model, texts, truths, spans = aspects
     inputs = [Record(text, truth, rationales=own) for text, truth, own in zip(texts, truths, spans, strict=True)]

@@ -11,6 +11,7 @@ from whyword.io.tables.records import Record
 from whyword.judge.advice import Advice
 from whyword.judge.audited_rows import AuditedRows
 from whyword.judge.bootstrap import Bootstrap
+from whyword.judge.figures import by_class
 from whyword.judge.folds import make_folds
 from whyword.judge.label_pass import LabelPass
 from whyword.judge.label_verdicts import MIN_LABEL_ROWS, label_judgement, overall_judgement
@@ -22,7 +23,7 @@ from whyword.model.decider import Choice
 from whyword.model.findings import FindingsModel
 from whyword.model.targets.several import UNKNOWN
 from whyword.model.trained import Model
-from whyword.report.wording import shown_record
+from whyword.report.wording import failing_classes, named, shown_record
 
 QUICK_LABELS = 10
 
@@ -53,6 +54,9 @@ def audit_labels(model: FindingsModel, given: AuditedRows, rng: np.random.Genera
         refusal = remembered(*_micro_f1(shared, rng), strict, HeldOut.of(model))
     judgement = refusal or judgement
     each = {names[q]: _label_audit(own, given, refusal or judged[q], quick=quick) for q, own in measured.items()}
+    cautions = failing_classes(by_class(target, given.labels, [found.answer for found in shared.findings]))
+    unjudged = [name for name in names if name not in each or not each[name].verdict]
+    cautions += [f"Not judged: {named(unjudged)}."] * bool(unjudged and judgement.verdict)
     return Audit(
         verdict=judgement.verdict,
         summary=judgement.summary,
@@ -69,6 +73,7 @@ def audit_labels(model: FindingsModel, given: AuditedRows, rng: np.random.Genera
         model=model,
         numbers=given.numbers,
         by_label=each,
+        cautions=cautions,
     )
 
 

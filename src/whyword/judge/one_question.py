@@ -10,6 +10,7 @@ from whyword.io.output import output_record
 from whyword.io.tables.records import Record
 from whyword.judge.advice import Advice
 from whyword.judge.audited_rows import AuditedRows
+from whyword.judge.figures import by_class
 from whyword.judge.findings import WORDING, Finding, findings_of
 from whyword.judge.folds import make_folds
 from whyword.judge.measuring import Measures, Observed, measure
@@ -20,6 +21,7 @@ from whyword.judge.terms import Terms
 from whyword.judge.verdict import HeldOut, Judgement, judgement_of
 from whyword.model.targets.base import Wording
 from whyword.model.trained import Model
+from whyword.report.wording import failing_classes
 
 _UNNAMED = "\0"
 _CONTRAST = 2000  # characters of a text in which nothing was found
@@ -54,6 +56,7 @@ def audit_decision(model: Model, given: AuditedRows, rng: np.random.Generator, *
         ],
         model=model,
         numbers=given.numbers,
+        cautions=failing_classes(by_class(target, given.labels, [found.label for found in explanations])),
     )
 
 

@@ -25,6 +25,7 @@ class Audit:
         rows: How many rows were audited.
         notes: Anything else to know.
         by_label: With several labels or aspects, the audit of each that has enough rows. `findings` is then empty.
+        cautions: What the verdict on the quotes does not cover: classes that are mostly missed, and unjudged labels.
     """
 
     verdict: Verdict | None
@@ -39,6 +40,7 @@ class Audit:
     model: Model = field(repr=False, compare=False)
     numbers: list[int] = field(repr=False, compare=False)  # of those rows among all that were given, from 1
     by_label: dict[str, "Audit"] | None = field(default=None, repr=False)
+    cautions: list[str] = field(default_factory=list)
 
     def figures(self) -> dict[str, Any]:
         """The verdict and each finding's figure. No word of the texts is among them."""
@@ -49,7 +51,8 @@ class Audit:
         findings = {k: asdict(f) | {"interval": f.interval and list(f.interval)} for k, f in self.findings.items()}
         phrases = {name: [{"phrase": p, "rows": rows} for p, rows in own] for name, own in self.top_phrases.items()}
         found = self.figures() | {"summary": self.summary, "reasons": list(map(asdict, self.reasons))}
-        found |= {"notes": self.notes, "measure": self.measure, "findings": findings, "top_phrases": phrases}
+        found |= {"cautions": self.cautions, "notes": self.notes, "measure": self.measure}
+        found |= {"findings": findings, "top_phrases": phrases}
         if self.by_label is not None:
             found["by_label"] = {name: own.to_dict() for name, own in self.by_label.items()}
         return found
