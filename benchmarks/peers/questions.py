@@ -70,5 +70,5 @@ class Candidate:
     settings: str
     seconds: float  # of CPU time, had it been the only one
     scores: Callable[[list[str]], Array]  # [texts, columns]
-    word_scores: Callable[[list[str]], Iterator[Array]]  # for each text, [words, columns]
+    word_scores: Callable[[list[str]], Iterator[Array]] | None  # for each text, [words, columns]
     on_dev: Array  # its scores

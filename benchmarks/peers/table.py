@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from statistics import fmean, median
 from typing import NamedTuple
 
-from benchmarks.peers.running import OURS, PEERS
+from benchmarks.peers.running import OURS, OURS_FROZEN, PEERS
 from benchmarks.runs import Result, print_table, spread
 
 Runs = Mapping[str, list[Result]]  # of one set, by method
@@ -23,34 +23,40 @@ MEASURES = (
     Measure("Word F1 against human spans", "f1"),
     Measure("CPU seconds to train", "cpu_seconds", timed=True, sign=-1),
     Measure("Texts a CPU second", "texts_per_second", timed=True),
+    Measure("Accuracy with no labels", "zero_shot_accuracy"),
+    Measure("Texts a CPU second with no labels", "zero_shot_speed", timed=True),
 )
 
 
 def print_headline(sets: Mapping[str, Runs]) -> None:
     for measure in MEASURES:
-        held = {name: runs for name, runs in sets.items() if all(measure.figure in own[0] for own in runs.values())}
+        held = {
+            name: own
+            for name, runs in sets.items()
+            if (own := {method: found for method, found in runs.items() if found and measure.figure in found[0]})
+        }
         if held:
-            methods = list(next(iter(held.values())))
+            methods = [method for method in (OURS, *PEERS) if any(method in runs for runs in held.values())]
             verdict = ["Ahead of whyword"] * (OURS in methods and len(methods) > 1)
             header = ["Set", *(PEERS[method].title if method in PEERS else method for method in methods), *verdict]
             print(f"### {measure.title}\n")
-            print_table(header, ([name, *_cells(runs, measure)][: len(header)] for name, runs in held.items()))
+            print_table(header, ([name, *_cells(runs, methods, measure)][: len(header)] for name, runs in held.items()))
             print()
 
 
-def _cells(runs: Runs, measure: Measure) -> list[str]:
+def _cells(runs: Runs, methods: list[str], measure: Measure) -> list[str]:
     """A cell for each method, and then the peers that are ahead. Scores that print alike are level."""
     each = {method: [result[measure.figure] for result in own] for method, own in runs.items()}
     values = {method: median(own) if measure.timed else round(100 * fmean(own), 1) for method, own in each.items()}
 
     def cell(method: str) -> str:
-        if not measure.timed:
-            return spread(runs[method], measure.figure)
+        if method not in runs or not measure.timed:
+            return spread(runs.get(method, []), measure.figure)
         compared = OURS in values and method != OURS
         return _amount(values[method]) + (f" ({_amount(values[method] / values[OURS])}×)" if compared else "")
 
     ahead = [method for method in values if measure.sign * (values[method] - values.get(OURS, values[method])) > 0]
-    return [*map(cell, runs), ", ".join(PEERS[method].title for method in ahead) or "none"]
+    return [*map(cell, methods), ", ".join(PEERS[method].title for method in ahead if method != OURS_FROZEN) or "none"]
 
 
 def _amount(value: float) -> str:
