@@ -27,8 +27,9 @@ def main(given: Sequence[str] | None = None) -> None:
     options = parser.parse_args(given)
     if min(options.seeds, options.threads) < 1:
         parser.error("--seeds and --threads must be 1 or more")
-    if absent := [name for name in ("fasttext", "setfit") if name in options.methods and not find_spec(name)]:
-        parser.error(f"{absent[0]} is not installed. Run pip install {absent[0]}, or leave it out of --methods")
+    for name in ("fasttext", "setfit"):
+        if name in options.methods and not find_spec(name):
+            parser.error(f"{name} is not installed. Run pip install {name}, or leave it out of --methods")
     for name in options.sets:
         require(options.data, name)
     if options.again:

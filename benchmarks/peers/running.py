@@ -20,7 +20,7 @@ OURS, OURS_FROZEN = "whyword", "whyword-frozen"
 PEERS = {
     OURS_FROZEN: Peer("whyword, `frozen`", "", sets=("ag_news", "trec", "issues")),
     "tfidf": Peer("TF-IDF", "tfidf"),
-    "fasttext": Peer("fastText", "fast_text", random=True),
+    "fasttext": Peer("fastText", "fast_text", random=True, sets=(*JOBS, *SEVERAL)),
     "encoder": Peer("Frozen encoder", "encoder", sets=(*JOBS, *SEVERAL, "clinc")),
     "fine-tuned": Peer("Fine-tuned", "fine_tuned", sets=("ag_news", "trec")),
     "setfit": Peer("SetFit", "set_fit", sets=("trec",)),

@@ -15,7 +15,7 @@ from benchmarks.sets import read_set
 
 NLI, TEMPLATE = "facebook/bart-large-mnli", "This text is about: {}."
 SAMPLE, CHARACTERS = 100, 600  # The pipeline reads a text once for each class, so it gets only the start.
-SETS = ("ag_news", "trec", "yelp_hat", "issues")  # Those with more classes would take too long.
+SETS = ("ag_news", "trec", "yelp_hat")  # Those with more classes or longer texts would take too long.
 
 
 def results(name: str, options: Namespace) -> dict[str, list[Result]]:

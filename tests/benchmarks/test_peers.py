@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel
 
-from benchmarks.peers import encoder, tfidf
+from benchmarks.peers import encoder, fine_tuned, tfidf
 from benchmarks.peers.__main__ import main
 from benchmarks.peers.measuring import figures
 from benchmarks.peers.questions import Questions
@@ -83,6 +84,26 @@ def test_a_peer_learns_the_job_and_quotes_its_evidence(candidates, kind, tmp_pat
     assert found["share"] == pytest.approx(0.1)
 
 
+def test_the_fine_tuned_peer_learns_the_job(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(fine_tuned, "RATE", 3e-3)  # This encoder starts from nothing.
+    monkeypatch.setattr(fine_tuned, "PASSES", 10)
+    write_set(tmp_path / "job", "label")
+    with torch.random.fork_rng():
+        found = figures(partial(fine_tuned.candidates, seed=0, encoder=tiny_encoder), read_set(tmp_path, "job"), {})
+    assert found["micro_f1"] > 0.95
+
+
+def test_without_dev_rows_a_peer_chooses_on_a_fifth_and_then_learns_from_all(tmp_path):
+    def candidates(questions, texts, truth, dev):
+        sizes.append(len(texts))
+        return tfidf.candidates(questions, texts, truth, dev, 0)
+
+    sizes = []
+    write_set(tmp_path / "job", "label")
+    assert figures(candidates, replace(read_set(tmp_path, "job"), dev=None), {})["micro_f1"] > 0.95
+    assert sizes == [240, 300]
+
+
 def test_the_background_class_gets_no_quotes(tmp_path):
     write_set(tmp_path / "job", "label")
     parts = read_set(tmp_path, "job")
@@ -121,6 +142,12 @@ def test_the_table_names_each_peer_that_is_ahead(capsys):
         "| job | 100 | 50 (0.5×) | 300 (3×) | Frozen encoder |",
     ]
     assert "Word F1" not in out
+
+
+def test_a_peer_that_was_left_out_has_a_blank_cell(capsys):
+    ours, theirs = [{"micro_f1": 0.8}], [{"micro_f1": 0.9}]
+    print_headline({"one": {"whyword": ours, "setfit": []}, "two": {"whyword": ours, "setfit": theirs}})
+    assert "| one | 80.0 |  | none |\n| two | 80.0 | 90.0 | SetFit |" in capsys.readouterr().out
 
 
 def test_the_command_resumes_and_repeats_only_what_it_is_told_to(tmp_path, capsys, monkeypatch):
