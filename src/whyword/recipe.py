@@ -200,7 +200,10 @@ CLEARLY_CLOSER = {
 }  # how much nearer the whole text a larger one must be: for keep="auto", or not
 PRESENCE_LINEAR_SHARE = 0.3  # the same, with several labels
 SPREADS = 1, 3, 8  # neighbours over which a word's evidence for a label may spread: phrases against keywords
-WORTH_FRAGMENTS = 0.02  # of the quality. For less, whole clauses are not given up for words.
+WORTH_FRAGMENTS = {
+    "word": 0.02,
+    "clause": 0.01,
+}  # of the quality. For less, a larger unit is not given up for this one.
 NOTICED_CODE = 0.1  # of the quotes, from which the writer's own sentences are preferred
 PROSE_WEIGHT = 2.0  # how strongly: more is plainer, and less accurate
 WORTH_CODE = 0.02  # of the quality. Unless code is clearly worth more, prose is preferred.
@@ -221,6 +224,7 @@ CLEAR_BEND = 0.15  # of the evidence, by which the rest must sag under a straigh
 BEND_DOUBT = 0.015  # of the evidence, within which a passage's sizes are averaged: steadier against more exact
 TONE_ALLOWANCE = 0.12  # of the words, times the tone in the rest, which hides a passage's end: recall against precision
 PRICE = 0.7  # times the cubed share is the quality given for brevity: 1 point at a quarter, and 9 at a half
+DOMINANT, RANKING_WEIGHT = 0.75, 2.0  # the share of one class from which the others' ranking counts, and how much
 PAGE_WORDS, LENGTH_DISCOUNT = 100, 0.75  # Half a sentence is quicker to read than half a page, so its price is lower.
 WEAK_EVIDENCE = 0.05  # the quantile of the texts' best scores that a second quote should be able to match
 SIZE_TOLERANCE = 0.05  # of a size, within which another counts as meeting it

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from whyword import recipe
-from whyword.arrays import Array, Floats, log_softmax
+from whyword.arrays import Array, Floats, Ints, log_softmax
 from whyword.model.targets import Classes, Several, Target
 from whyword.model.targets.several import UNKNOWN
 from whyword.train.tuner.thresholds import calibration, thresholds
@@ -35,6 +35,15 @@ class Criterion(ABC):
         Given the whole texts' own chances it needs no labels, and so varies far less from one set of rows to another.
         """
 
+    def ranking(self, values: Floats, truth: Floats) -> float:
+        """Where nearly all rows are of one class, people read down a ranking of the others, so that counts too."""
+        rare = self._rare
+        return recipe.RANKING_WEIGHT * _precision(values[:, rare], truth[:, rare]) if len(rare) else 0.0
+
+    @property
+    def _rare(self) -> Ints:
+        return np.zeros(0, int)
+
     def truth(self, outputs: Floats) -> Floats:
         """What `expected` takes, from outputs."""
         return self.target.values(outputs)
@@ -42,6 +51,11 @@ class Criterion(ABC):
 
 class ClassCriterion(Criterion):
     target: Classes
+
+    @property
+    def _rare(self) -> Ints:
+        counts = np.array(self.target.counts)
+        return np.flatnonzero((counts < counts.max()) & (counts.max() >= recipe.DOMINANT * counts.sum()))
 
     def loss(self, outputs: Floats, coded: Array) -> float:
         """Cross-entropy against Platt's smoothed targets, which keep a small, separable set from claiming certainty."""
@@ -90,6 +104,13 @@ class PresenceCriterion(Criterion):
 
     target: Several
 
+    @property
+    def _rare(self) -> Ints:
+        counts = self.target.counts[0]
+        return np.arange(
+            self.target.width * (self.target.form == "background" and counts[0] >= recipe.DOMINANT * sum(counts))
+        )
+
     def loss(self, outputs: Floats, coded: Array) -> float:
         """For each label that a row has, on average, so that it is on the scale of one decision's loss."""
         log_chances = replace(self.target, tilts=None).log_chances(outputs)
@@ -128,6 +149,13 @@ def criterion(target: Target) -> Criterion:
 
 def standard_error(values: Floats) -> float:
     return float(values.std() / np.sqrt(len(values)))
+
+
+def _precision(values: Floats, truth: Floats) -> float:
+    """The mean of the columns' expected average precisions."""
+    ranked = np.take_along_axis(truth, np.argsort(-values, axis=0), axis=0)
+    precisions = ranked.cumsum(axis=0) / np.arange(1, len(ranked) + 1)[:, None]
+    return float(((ranked * precisions).sum(axis=0) / (ranked.sum(axis=0) + 1e-9)).mean())
 
 
 def _best_favour(target: Classes, outputs: Floats, coded: Array) -> float:

@@ -67,11 +67,13 @@ class Plan:
         piece_cost = min(by_word * self.words, most)
         return replace(plain, cut_cost=recipe.CUT_COSTS[kind], piece_cost=piece_cost)
 
-    def finer(self, kind: Kind) -> Selector | None:
-        """Single words in place of clauses. They get their turn where a `keep` that was given may be too tight."""
-        selector, unit = self.selector(kind), self.settings.unit
-        allowed = kind == "anywhere" and selector.unit == "clause" and unit == "auto" and not self.sizes_itself
-        return replace(selector, unit="word") if allowed else None
+    def finer(self, kind: Kind) -> Unit | None:
+        """The unit that gets its turn if the first loses much: clauses for sentences, or words under a `keep`."""
+        if kind != "anywhere" or self.settings.unit != "auto":
+            return None
+        if self.sizes_itself:
+            return "clause" if self.quotes_sentences else None
+        return "word" if self._unit(kind) == "clause" else None
 
     def _unit(self, kind: Kind) -> Unit | None:
         settings = self.settings

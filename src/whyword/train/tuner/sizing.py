@@ -90,14 +90,13 @@ class SizeSearch:
 
     def cheapest(self, target: Target, truth: Floats, shares: Sequence[float], room: float, price: float) -> Option:
         """The option that loses least, when words have their price. They cost more the more of the text they are."""
-        length = min(1, self.rows.batch.sizes.mean() / recipe.PAGE_WORDS) ** recipe.LENGTH_DISCOUNT
 
         def cost(option: Option) -> float:
-            return option.loss + price * length * option.share**3
+            return option.loss + price * option.share**3
 
         best: list[Option] = []
         for share in shares:
-            if best and price * length * share**3 > cost(best[0]):  # No larger size can pay.
+            if best and price * share**3 > cost(best[0]):  # No larger size can pay.
                 break
             best = [min([*best, *self._options(target, truth, share, recipe.WIDE_SHARES, room)], key=cost)]
         return best[0]
@@ -126,28 +125,29 @@ class SizeSearch:
             expected = expected if size.agreement is None else (expected + size.agreement) / 2
             return np.stack((expected, judged.expected(size.outputs, labels)))
 
-        before = graded(first)
-        loss = float(
-            criterion(self.decider.target).expected(self.proposal.full_outputs, truth).mean() - before[0].mean()
-        )
-        yield Option(first, first, Widening(), first.words.sum() / self.words, loss)
+        before, values = graded(first), target.values(first.outputs)
+        best = criterion(self.decider.target).expected(self.proposal.full_outputs, truth).mean()
+        loss = float(best - before[0].mean()) + judged.ranking(whole, truth)
+        yield Option(first, first, Widening(), first.words.sum() / self.words, loss - judged.ranking(values, truth))
 
         least, most = recipe.WIDER
         wider = [wide for wide in wider if wide <= self._prose]
         if room < 0 or not (wider := [wide for wide in wider if least <= wide / share <= most]):
             return
-        values, told = target.values(first.outputs), (target.decide(whole), target.runner_up(whole))
+        told = target.decide(whole), target.runner_up(whole)
         bars = combinations_with_replacement(recipe.WIDENING_BARS, 2)
         rules = [bar for bar in bars if self.decider.settings.introspect or bar[0] == bar[1]]
         widened = [[Widening(0, *bar).unsettled(values, label, target) for label in told] for bar in rules]
         for second in map(self.size, wider):
             gains, extra = graded(second) - before, second.words - first.words
+            wide_values = target.values(second.outputs)
             for bar, (rows, flipped) in zip(rules, widened, strict=True):
                 if rows.any() and (gains @ (rows.astype(float) - flipped)).max() <= room * len(rows):
+                    ranking = judged.ranking(np.where(rows[:, None], wide_values, values), truth)
                     yield Option(
                         first,
                         second,
                         Widening(first.threshold - second.threshold, *bar),
                         (first.words.sum() + extra @ rows) / self.words,
-                        loss - float((gains[0] * rows).mean()) + recipe.WORTH_WIDENING,
+                        loss - float((gains[0] * rows).mean()) - ranking + recipe.WORTH_WIDENING,
                     )

@@ -34,6 +34,7 @@ class Trial(NamedTuple):
     proposal: Proposal
     truth: Floats  # the answers' chances, by the whole texts
     outputs: Floats  # from the quotes
+    price: float = 0.0  # of their length, where that was ours to choose
 
     @property
     def lost(self) -> float:
@@ -55,10 +56,11 @@ class Tuner:
     def tune(self, decider: Decider, kind: Kind, room: float = recipe.MAX_FLIP_DROP) -> Decider:
         """With its weights, ranking, unit, size, widening and calibration. Widening may add `room` to the flip drop."""
         decider = replace(decider, selector=readable(decider.selector, kind, self.plan))
-        best, finer = self._sized(self.ranked(decider, kind), kind, room), self.plan.finer(kind)
-        if finer is not None and not decider.target.by_presence and best.lost > recipe.WORTH_FRAGMENTS:
-            other = self._sized(self.ranked(replace(decider, selector=finer), kind), kind, room)
-            best = other if other.lost < best.lost - recipe.WORTH_FRAGMENTS else best
+        best, unit = self._sized(self.ranked(decider, kind), kind, room), self.plan.finer(kind)
+        if unit is not None and not decider.target.by_presence and best.lost > (worth := recipe.WORTH_FRAGMENTS[unit]):
+            finer = replace(decider, selector=replace(decider.selector, unit=unit))
+            other = self._sized(self.ranked(finer, kind), kind, room)
+            best = other if other.lost + other.price < best.lost + best.price - worth else best
         return best.decider
 
     def ranked(self, decider: Decider, kind: Kind, *, search: bool = True) -> Trial:
@@ -165,7 +167,8 @@ class Tuner:
         elif decider.target.by_presence:  # One word is enough to find a label, but all its evidence is wanted.
             least = knee(sizes, (decider if decider.networks is None else _networks(decider)).outputs)
             shares = tuple(share for share in shares if share >= least)
-        price = self._trust * recipe.PRICE * (recipe.TEACHER_BREVITY if self.taught else 1)
+        length = min(1, rows.batch.sizes.mean() / recipe.PAGE_WORDS) ** recipe.LENGTH_DISCOUNT
+        price = self._trust * length * recipe.PRICE * (recipe.TEACHER_BREVITY if self.taught else 1)
 
         # Extra words also repeat the whole text's false finds, so for several labels the true ones must want them too.
         truths = [trial.truth, decider.target.columns(rows.coded)][: 1 + decider.target.by_presence]
@@ -180,7 +183,9 @@ class Tuner:
             own = replace(
                 decider, selector=selector.at(option.first.threshold), widening=option.widening, target=target
             )
-            return trial._replace(decider=own, outputs=sizes.outputs(option, target))
+            return trial._replace(
+                decider=own, outputs=sizes.outputs(option, target), price=free * price * option.share**3
+            )
 
         # Which rows are widened depends on the calibration, and the calibration on their quotes.
         if (sized := chosen(decider.target, room)).decider.widening.lift:
