@@ -44,7 +44,7 @@ FAMILIAR_CLUSTERS, LEAST_CENTROID_TEXTS = 16, 5  # beside the classes. A centroi
 MOST_CENTROID_WEIGHTS = 1_000_000  # rare words against the size of a model
 FAMILIAR_ROWS, FAMILIAR_CHARACTERS = 2000, 1_500_000  # that set the bar, or join as unlabelled: steadier, but slower
 LENGTH_ALLOWANCE = 0.6  # of the usual fall in likeness that a short text is forgiven: more lets short strangers in
-TIGHT_LIKENESS = 0.55  # Where texts are this near their centroids, the vector counts as much as the words do.
+LIKENESS_WEIGHTS = 1.5, 4.0, 1.0  # of the words, the vector (times its usual likeness squared) and the known share
 ODD_LENGTH = 7.0  # the likeness lost for each standard deviation of log length beyond the usual range
 RECALL_ROWS = 150  # out of fold. While a class has fewer, the remaining folds are scored too, which takes time.
 

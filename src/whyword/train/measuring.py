@@ -63,7 +63,8 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
     finished = model(final, known | Fingerprints.of(data.dev_rows * learned), familiar.final)
     fitted = Fitted(data, finished, model(judged, known, familiar.judged))
     if data.graded.rows:
-        figures.update(job.team.decide(lambda: _held_out_figures(job, scorers, fitted.judged, familiar.marked)))
+        quick = replace(fitted.judged, reader=job.reader) if final.encoder else fitted.judged  # It remembers.
+        figures.update(job.team.decide(lambda: _held_out_figures(job, scorers, quick, familiar.marked)))
     else:
         figures.update(dict.fromkeys(("accuracy", "full_text_accuracy", "complement_accuracy", "flip_drop")))
     taught = [pair for pair in zip(data.dev_rows, data.dev_labels, strict=True) if pair[0] not in data.vouched]
