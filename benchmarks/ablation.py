@@ -31,6 +31,10 @@ VARIANTS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {  # other settings
     "Without the topic model": ({}, {"whyword.recipe.BLENDS": _NO_TOPIC}),
     "Without the n-grams": ({}, {"whyword.train.scorers.Scorers._learn_linear": lambda self: {"networks": True}}),
     "Without the networks": ({"encoder": "ngrams"}, {}),
+    "With the frozen encoder": (
+        {"encoder": "frozen"},
+        {"whyword.train.scorers.network_need": lambda *_: {"networks": True}},
+    ),
 }
 
 

@@ -55,6 +55,7 @@ def run_table(description: str | None, tables: Mapping[str, Callable[[argparse.N
     parser = arguments(description, seeds=3)
     parser.add_argument("table", choices=tables, nargs="?", default=next(iter(tables)))
     parser.add_argument("--sets", nargs="+")
+    parser.add_argument("--cache", type=Path, help="few_labels keeps the encoder's states here, which lowers its times")
     options = parser.parse_args()
     tables[options.table](options)
 

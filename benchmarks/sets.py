@@ -81,6 +81,11 @@ def reference_settings(name: str) -> dict[str, Any]:
     return ({"keep": KEEP[name]} if name in KEEP else {}) | ({"unit": "word"} if name == "yelp_hat" else {})
 
 
+def descriptions_of(name: str) -> dict[str, str]:
+    """A model wrote them, in one go. Empty for a set that has none."""
+    return dict(json.loads((Path(__file__).parent / "data" / "descriptions.json").read_bytes()).get(name, {}))
+
+
 def require(data: Path, name: str) -> None:
     """End the program, saying what to do, if the set is not there."""
     if name.startswith("beer"):

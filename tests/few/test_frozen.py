@@ -3,6 +3,7 @@
 import json
 import logging
 import pickle
+import re
 import shutil
 from collections import Counter
 from itertools import pairwise
@@ -136,6 +137,53 @@ def test_with_few_labels_the_default_reads_in_context_and_says_so(shared, caplog
     found = model.explain(dev.texts)
     assert np.mean([one.label == label for one, label in zip(found, dev.labels, strict=True)]) > 0.75
     assert sum(len(span.text) for one in found for span in one.rationale) < 0.45 * sum(map(len, dev.texts))
+
+
+@pytest.fixture(scope="module")
+def questions(shared):
+    from whyword import read_table
+
+    train, dev = (read_table(shared / "trec" / f"{part}.jsonl") for part in ("train", "dev"))
+    return train.texts, train.labels, dev.texts, dev.labels
+
+
+def test_the_encoder_reads_only_what_the_ngrams_leave_unsure(questions, tmp_path, monkeypatch):
+    texts, labels, new, truths = questions
+    RationaleClassifier(encoder="frozen", **QUICK).fit(texts[:1000], labels[:1000]).save(tmp_path / "model")
+    model, windows = load(tmp_path / "model"), []
+    encoder = type(model.model_.reader.context.encoder)
+    read = encoder.read
+    monkeypatch.setattr(encoder, "read", lambda self, given: windows.extend(given) or read(self, given))
+    model.model_.decider.propose(model.model_.reader.rows(new).batch)
+    assert 0.1 * len(new) < len(windows) < 0.7 * len(new)
+    found = model.explain(new)
+    assert model.verify(found) == pytest.approx(model.predict_proba(new), abs=1e-5)
+    assert [model.explain([text])[0].rationale for text in new[:30]] == [own.rationale for own in found[:30]]
+    fast = RationaleClassifier(encoder="ngrams").fit(texts[:1000], labels[:1000])
+    assert model.score(new, truths) > fast.score(new, truths) + 0.03
+
+
+def test_the_choice_of_the_encoder_does_not_hang_on_the_folds(questions):
+    from whyword.model.targets import Classes
+    from whyword.train.job import split
+    from whyword.train.request import check
+    from whyword.train.routes import best_learner
+
+    for seed, rows in enumerate((50, 100, 100, 150, 150, 300)):
+        own = [column[300 * seed :][:rows] for column in questions[:2]]
+        job = split(check(RationaleClassifier(random_state=seed).get_params(), Classes, *own))
+        assert best_learner(job)[1]["reading"] == "frozen"
+
+
+def test_train_estimates_what_the_encoder_would_add_to_a_fast_model(questions, cli, tmp_path):
+    rows = (json.dumps({"text": text, "label": label}) for text, label in zip(*questions[:2], strict=True))
+    (tmp_path / "rows.jsonl").write_text("\n".join(list(rows)[:1100]))
+    status, out, _ = cli("train", tmp_path / "rows.jsonl", "--out", tmp_path / "model", "--steps", 8)
+    said = re.search(
+        r"would add up to about ([\d.]+) points. It would explain about [\d,]+ texts", " ".join(out.split())
+    )
+    assert (status, load(tmp_path / "model").model_.reader.context) == (0, None)
+    assert 3 < float(said[1]) < 20
 
 
 def test_thirty_labels_reach_words_that_they_do_not_hold(topics):
