@@ -124,6 +124,16 @@ def test_no_centroid_stands_for_one_text_or_knows_its_words(reviews):
     assert (words < 0.3, vector < 0.9, measures(model, ["Quibblesworth trampoline"])[0, 2]) == (True, True, 0)
 
 
+def test_texts_of_numbers_alone_and_a_few_repeated_ones_can_be_learned():
+    for texts in (
+        [f"#{row % 2}{'/1' * row}" for row in range(20)],
+        ["good day", "bad night", "good one", "bad two"] * 5,
+    ):
+        model = RationaleClassifier(**QUICK).fit(texts, [0, 1] * 10)
+        assert marks(model, [texts[0], STRANGERS[0]]) == [False, True]
+        assert not model.model_.familiarity.centroids.centre.any()
+
+
 def test_a_real_job_tells_its_own_texts_from_those_of_others(shared):
     def texts(name, part):
         return read_table(shared / name / f"{part}.jsonl", text="text", labelled=False).texts[:300]

@@ -229,7 +229,8 @@ class RationaleEstimator(BaseEstimator):
 
             return explain_batch(self._model(), texts, review, closest=all)
         found = review.mark(self._model().explain(self._rows(texts), closest=all)[0])
-        checks.warn(Strangers().add((own.text, own.unfamiliar) for own in found).notices)
+        if next is None:  # The rows that it picks are no sample of the texts.
+            checks.warn(Strangers().add((own.text, own.unfamiliar) for own in found).notices)
         return Explanations(found)
 
     def next_rows(self, texts: Any, count: int) -> list[int]:

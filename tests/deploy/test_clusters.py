@@ -86,6 +86,8 @@ def test_two_ray_workers_write_one_processs_records(python, cli, exported_folder
         "out",
         "--accuracy",
         0.9,
+        "--spot-check",
+        0.1,
         "--workers",
         2,
         cwd=tmp_path,
@@ -93,7 +95,10 @@ def test_two_ray_workers_write_one_processs_records(python, cli, exported_folder
     )
     assert done.returncode == 0, done.stderr
     alone = map(
-        json.loads, cli("explain", exported_folder, tmp_path / "whole.parquet", "--accuracy", 0.9)[1].splitlines()
+        json.loads,
+        cli("explain", exported_folder, tmp_path / "whole.parquet", "--accuracy", 0.9, "--spot-check", 0.1)[
+            1
+        ].splitlines(),
     )
     written = pq.read_table(tmp_path / "out")
     assert written.to_pylist() == [

@@ -252,3 +252,13 @@ def test_the_page_takes_a_pair_and_a_token(page, pair_regressor):
         shown = float(page.locator("#answer h2").text_content())
         assert shown == pytest.approx(pair_regressor.predict([("Kind staff.", "A damp bed.")])[0], rel=1e-3)
         assert page.locator("#answer p").all_text_contents() == ["Kind staff.", "A damp bed."]
+
+
+def test_recall_spot_checks_and_unfamiliar_texts_are_answered_as_in_python(model, unseen):
+    aims = {"recall": {unseen[1][0]: 0.9}, "spot_check": 0.3}
+    texts = unseen[0][:20] + [f"Der Anbieter haftet nicht für Schäden der Art {kind}." for kind in "ABCDEFGHIJKL"]
+    expected = [found.to_dict() for found in model.explain(texts, **aims)]
+    assert {record["review_reason"] for record in expected} >= {None, "unfamiliar", "spot check"}
+    with running(model, recall=aims["recall"]) as port:
+        assert ask(port, "/explain", {"texts": texts, "spot_check": 0.3}) == (200, expected)
+        assert ask(port, "/explain", {"texts": texts, "recall": {"pool": 0.9}})[0] == 422

@@ -128,7 +128,7 @@ def explain(
     else:
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write(records, sys.stdout)
-    say(*stream.notices[said:], *strangers.notices)
+    say(*stream.notices[said:], *strangers.notices * (next_ is None))
     if review.asked and not writer.with_model and (out or sys.stdout.isatty()):  # The report says this itself.
         say(*review_advice(review.aims, sorted(undecided)))
 

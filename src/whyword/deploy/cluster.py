@@ -137,7 +137,7 @@ def explain_parquet(estimator: "RationaleEstimator", data: Path, out: Path, **op
     strangers, marked = Strangers(), sorted(out.glob("*.parquet")) if estimator.model_.familiarity else []
     for file in marked:
         for batch in pq.ParquetFile(file).iter_batches(columns=["unfamiliar"]):
-            strangers.add((file.name, mark) for mark in batch[0].to_pylist())
+            strangers.add(("unread", mark) for mark in batch[0].to_pylist())  # The texts may be huge.
     warn(strangers.notices)
 
 

@@ -79,7 +79,7 @@ class _Texts:
         buckets, rarity = self._vocabulary(wanted & self.distinct, most)
         words = Weighed.of(self.batch, buckets, rarity).by_word.matrix()[rows].T @ kinds
         words[0] = 0
-        places = self.places[rows if kinds.size else slice(None)]
+        places = self.places[rows] if kinds.size else 0 * self.places  # The mean of a few would give them away.
         centre, variance = places.mean(axis=0), places.var(axis=0)
         spread = np.sqrt(variance + 0.1 * variance.mean() + 1e-9)
         vectors = kinds[:, :-1].T @ unit_rows((self.places[rows] - centre) / spread)  # All together, they cancel out.
@@ -114,7 +114,8 @@ def _calibrated(centroids: Centroids, measures: Floats, lengths: Floats) -> Fami
     short, long = np.quantile(lengths, _USUAL_LENGTHS)
     usual = lengths.clip(short, long) - lengths.clip(short, long).mean()
     slopes = recipe.LENGTH_ALLOWANCE * (usual @ measures) / (usual @ usual + 1)
-    scales = 1 / ((measures - np.outer(usual, slopes)).std(axis=0) + 0.01)
+    weights = np.multiply(recipe.LIKENESS_WEIGHTS, (1, measures[:, 1].mean() ** 2, 1))  # Loose vectors say little.
+    scales = weights / weights.mean() / ((measures - np.outer(usual, slopes)).std(axis=0) + 0.01)
     knots = np.array([-1, short, long + 1e-6, _LONGEST])
     inside = knots.clip(short, long)
     bars = inside * (slopes @ scales) + recipe.ODD_LENGTH * abs(knots - inside) / max(lengths.std(), _LEAST_SPREAD)
