@@ -23,7 +23,7 @@ def table(session: Session) -> bytes:
 
     model, project = _saved_model(session), session.project
     with session.lock:
-        aim, records = session.lesson(1)[0].aim, []
+        aim, records = project.aim, []
         for key, record in zip(project.record_keys, project.table.records, strict=True):
             if line := project.answers.get(key):
                 spans = line if answers.text_of(line) == record.text else {}

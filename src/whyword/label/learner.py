@@ -1,6 +1,7 @@
 """What a training process does. It is told everything in a `Lesson`, and keeps only its latest model."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -100,13 +101,9 @@ class Learner:
             return {"rows": 0}
         pairs = [(set(truth), set(said)) for (_, truth), said in zip(drawn, _said(self.model, drawn), strict=True)]
         right = sum(truth == said for truth, said in pairs)
-        found = [
-            [
-                title(own),
-                *(sum(own in truth & kept for truth, kept in sets) for sets in (pairs, [(t, t) for t, _ in pairs])),
-            ]
-            for own in self.lesson.classes
-        ]
+        rows = Counter(own for truth, _ in pairs for own in truth)
+        hits = Counter(own for truth, said in pairs for own in truth & said)
+        found = [[title(own), hits[own], rows[own]] for own in self.lesson.classes if rows[own]]
         points = core.held_out.get("trade_off") or []
         least = Review.of(core, self.lesson.aim, quiet=True).threshold if points else None
         decided = max((point["decided"] for point in points if point["score"] == least), default=0)

@@ -155,7 +155,7 @@ function drawRow(ready) {
 function drawQuality({ rows, right, low, high, curve, decided, by_class }) {
   fill("accuracy", [rows, right], () => rows ? [make("b", {}, percent(right / rows)), state.kind === "label" ? " right" : " of texts wholly right"]
     : ["Not measured yet. Now and then a text is drawn at random for this."]);
-  const classes = (by_class ?? []).filter((own) => own[2]).map(([name, hits, all]) => `${name} ${hits} of ${all}`);
+  const classes = (by_class ?? []).map(([name, hits, all]) => `${name} ${hits} of ${all}`);
   write("range", rows ? `${right} of ${rows} random texts, so the truth is likely between ${percent(low)} and ${percent(high)}.` + (classes.length < 13 ? ` Found: ${classes.join(", ")}.` : "") : "");
   const points = (rows && curve?.points) || [];
   fill("curve", points, () => points.map(([labels, value]) => make("label", {}, `${count(labels)} labels`, make("progress", { value }), percent(value))));
@@ -163,7 +163,7 @@ function drawQuality({ rows, right, low, high, curve, decided, by_class }) {
     : curve.error > 0.04 ? "Too few random texts to tell whether more labels help. Choose the queue “Random, to measure”."
     : "More labels help little now: the last half of them made no clear gain.");
   $("aim").value = state.aim;
-  write("decided", !rows ? "" : decided ? `About ${percent(decided)} of texts can.` : "The random texts cannot show that yet, so all go to review.");
+  write("decided", !rows ? "" : decided ? `About ${percent(decided)} of texts can go unchecked.` : "The random texts cannot show that yet, so all go to review.");
   write("training", state.problem ?? (state.current ? "The saved model has learned every answer." : state.classes.length > 1 ? "Training in the background…" : ""));
 }
 
@@ -295,7 +295,8 @@ $("cancel").onclick = () => edit();
 $("phrases").onsubmit = () => (ignore($("phrase").value).then((saved) => saved && ($("phrase").value = "")), false);
 $("kind").onchange = () => ask("kind", { kind: $("kind").value }, "Saved.");
 $("aim").onchange = () => ask("aim", { aim: +$("aim").value }, "Saved.");
-$("accept").onclick = () => performance.now() - draft.changed > 500 && decide("answer", state.kind === "label" ? draft.suggestion.choices : ticked());
+$("accept").onclick = () => performance.now() - draft.changed < 500 ? write("status", "The suggestion has just changed. Look again.")
+  : decide("answer", state.kind === "label" ? draft.suggestion.choices : ticked());
 $("skip").onclick = () => decide("skip");
 $("undo").onclick = () => decide("undo");
 $("search").oninput = $("likely").onchange = $("queue").onchange = () => ask("open");
@@ -319,7 +320,7 @@ for (const button of document.querySelectorAll("[data-file]")) button.onclick = 
 document.onclick = ({ target, detail }) => detail && target.closest("button")?.blur();
 document.onkeydown = (event) => {
   const { target } = event, key = event.key.length > 1 ? event.key : event.key.toUpperCase();
-  const command = event.ctrlKey || event.metaKey, typing = target.matches("input");
+  const command = event.ctrlKey || event.metaKey, typing = target.matches("input, aside select");
   const act = document.querySelector(`[data-key="${CSS.escape(command ? key === "Z" && "U" : key)}"]`);
   if (event.altKey || event.isComposing || (key === "Enter" && target.matches("button, a"))) return;
   if (key === "Escape" || (key === "Enter" && target.matches("#search, #filter"))) {

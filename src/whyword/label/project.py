@@ -70,6 +70,10 @@ class Project:
         return listed | {choice: "" for choice in sorted(+self.counts) if choice not in listed}
 
     @property
+    def aim(self) -> float:
+        return self.setup.get("aim", 0.9)
+
+    @property
     def learnable(self) -> bool:
         return len(self.classes) > (self.kind == "label")
 
@@ -84,6 +88,10 @@ class Project:
 
     def line(self, row: int) -> Line:
         return self.answers.get(self.keys[row]) or self.given.get(self.keys[row], {})
+
+    def answered(self) -> list[int]:
+        """On the page, oldest first."""
+        return [self.rows[key] for key, line in self.answers.items() if line.get("how") != "renamed"]
 
     def drawn(self) -> list[int]:
         """The rows that measure. DATA's own labels count only as far as the random order has no unanswered row."""

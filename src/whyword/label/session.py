@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,11 +28,10 @@ class Session:
         self.blind: set[int] = set()  # drawn, and handed out
         self.hinted: set[int] = set()  # seen with a suggestion, and so unfit to be drawn
         self.undoable = defaultdict[str, list[tuple[str, Changes, Changes]]](list)  # by tab: in words, done, reverse
-        self.undoable[""] = [  # The answers of earlier runs
-            ("an earlier answer", {LABELS: {key: line}}, {LABELS: {key: None}})
-            for key, line in project.answers.items()
-            if line.get("how") != "renamed"
-        ]
+        for key in map(project.keys.__getitem__, project.answered()):  # A tab goes on to the answers of earlier runs.
+            self.undoable[""].append(
+                ("an earlier answer", {LABELS: {key: project.answers[key]}}, {LABELS: {key: None}})
+            )
         self.report: dict[str, Any] = {}  # of the saved model
         self.problems: dict[str, tuple[int, str]] = {}  # by training process: the version, and the message
         self.wants_doubts, self.doubted_at, self._search, self._epoch = False, -1, ("", np.zeros(0)), -1
@@ -53,7 +52,7 @@ class Session:
     def lesson(self, most: int | None = None, *, with_drawn: bool = False) -> tuple[Lesson, list[int]]:
         """And the rows to learn from. Of `most` rows, the latest answers come first and DATA's labels after."""
         project, drawn = self.project, [] if with_drawn else self.project.drawn()
-        own = [project.rows[key] for key, line in project.answers.items() if line.get("how") != "renamed"]
+        own = project.answered()
         rows = [*np.setdiff1d(np.flatnonzero(project.labelled), own).tolist(), *own]
         rows = np.array(rows, int)[~np.isin(rows, drawn)][-(most or 0) :].tolist()
         texts, choices, lines = project.texts, project.choices, {row: project.line(row) for row in own}
@@ -66,14 +65,14 @@ class Session:
             settings["background"] = project.renames.get(background, background)[1]
         elif project.kind == "label":
             settings.setdefault("boilerplate", "ignore")  # `auto` may stop to ask.
-        lesson = Lesson(
-            project.kind, settings, project.classes, [(texts[r], choices[r], lines.get(r, {})) for r in rows]
-        )
-        return replace(
-            lesson,
+        return Lesson(
+            project.kind,
+            settings,
+            project.classes,
+            [(texts[row], choices[row], lines.get(row, {})) for row in rows],
             drawn=[(texts[row], choices[row]) for row in drawn[: most and most // DRAW_EVERY]],
             unlabelled=[texts[row] for row in unlabelled],
-            aim=project.setup.get("aim", lesson.aim),
+            aim=project.aim,
             start=project.setup.get("model"),
             as_started=as_started,
             renames=project.renames,
@@ -109,7 +108,7 @@ class Session:
             "epoch": project.epoch,
             "kind": project.kind,
             "classes": classes,
-            "aim": project.setup.get("aim", Lesson.aim),
+            "aim": project.aim,
             "ignored": list(project.store.files[IGNORE]),
             "notices": project.store.notices,
             "report": self.report,
@@ -124,16 +123,14 @@ class Session:
 
         The queues that hold labelled or skipped rows leave out what was dealt with `since`.
         """
-        project, rows = self.project, len(self.project.keys)
+        project, numbers = self.project, np.arange(len(self.project.keys))
         self.shown.pop(tab, None)
-        skipped, fresh = np.isin(np.arange(rows), project.skipped), project.changed_at <= since
-        offered, scores = ~(project.labelled | skipped), self.doubts - 10 * (np.arange(rows) < project.reserve)
-        latest = [
-            line.get("how") for line, _ in zip(reversed(project.answers.values()), range(DRAW_EVERY - 1), strict=False)
-        ]
+        skipped, fresh = np.isin(numbers, project.skipped), project.changed_at <= since
+        offered, scores = ~(project.labelled | skipped), self.doubts - 10 * (numbers < project.reserve)
+        latest = [line.get("how") for line in islice(reversed(project.answers.values()), DRAW_EVERY - 1)]
         draw = queue == "useful" and latest == ["page"] * (DRAW_EVERY - 1) and len(project.drawn()) < ENOUGH_DRAWN
         if draw := queue == "random" or draw:
-            scores = -np.arange(rows) - rows * np.isin(np.arange(rows), list(self.hinted))
+            scores = -numbers - len(numbers) * np.isin(numbers, list(self.hinted))
         elif queue == "useful":
             scores[self.picks] += np.arange(len(self.picks), 0, -1) + 1
         elif queue == "review":
@@ -146,23 +143,18 @@ class Session:
             offered, scores = fresh & self._matches(target), -1.0 * project.labelled
         elif queue == "skipped":
             offered = fresh & skipped
+        elif queue == "answered":
+            rows = project.answered()
+            offered, scores[rows] = fresh & np.isin(numbers, rows), range(len(rows))
         else:
-            order = {project.rows[key]: (place,) for place, key in enumerate(project.answers)}
-            listed: dict[int, Any] = order if queue == "answered" else self.doubted or {}
-            passed = {"how": "renamed"} if queue == "answered" else {"checked": True}
-            kept = [row for row in listed if not passed.items() <= project.line(row).items()]
-            offered, scores[kept] = (
-                fresh & project.labelled & np.isin(np.arange(rows), kept),
-                [listed[r][0] for r in kept],
-            )
-        if queue == "wrong" and self.doubted is None:
-            self.wants_doubts = True
-            self.lock.notify_all()
+            kept = {row: own[0] for row, own in (self.doubted or {}).items() if not project.line(row).get("checked")}
+            offered, scores[list(kept)] = fresh & project.labelled & np.isin(numbers, list(kept)), list(kept.values())
+            if self.doubted is None:
+                self.wants_doubts = True
+                self.lock.notify_all()
+                return None
         if not offered.any():
-            waiting = (
-                self.doubted is None if queue == "wrong" else queue in ("review", "likely") and not self.ages.all()
-            )
-            return None if waiting else 0
+            return None if queue in ("review", "likely") and not self.ages.all() else 0
         scores = np.where(offered, scores, -np.inf)
         scores[list(self.shown.values())] -= 1e9  # Two tabs get the same row only if it is the last.
         self.shown[tab] = row = int(scores.argmax())
@@ -228,4 +220,5 @@ class Session:
             "drawn": drawn,
             "answer": answer if line else None,
             "suggestion": suggestion,
+            "learned": self.ages[row],  # the clock up to which the suggestion knows the answers
         }

@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
 import threading
 import time
@@ -27,7 +28,8 @@ class Worker:
     """A `Learner` in its own process, which is started again if it dies."""
 
     def __init__(self, cache: str | None, niceness: int) -> None:
-        self.arguments, self.process = (cache, niceness), None
+        self.arguments = cache, niceness
+        self.process: Any = None
 
     def __getattr__(self, method: str) -> Any:
         return lambda *arguments: self._call(method, arguments)
@@ -36,8 +38,8 @@ class Worker:
         if self.process is None:
             context = multiprocessing.get_context("spawn")
             self.pipe, theirs = context.Pipe()
-            self.process = context.Process(target=_work, args=(theirs, *self.arguments), daemon=True)  # type: ignore[assignment]
-            self.process.start()  # type: ignore[attr-defined]
+            self.process = context.Process(target=_work, args=(theirs, *self.arguments), daemon=True)
+            self.process.start()
             theirs.close()
         try:
             self.pipe.send(request)
@@ -52,10 +54,12 @@ class Worker:
 def _work(pipe: Connection, cache: str | None, niceness: int) -> None:
     def follow_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        shutil.rmtree(cache or "", ignore_errors=True)  # The parent was killed, and could not.
         os._exit(0)
 
     threading.Thread(target=follow_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    multiprocessing.set_start_method(None, force=True)  # Or the locks of libraries are reported as leaks at the end.
     logging.getLogger("whyword").setLevel(logging.ERROR)
     getattr(os, "nice", int)(niceness)
     learner = Learner(cache)
@@ -114,7 +118,8 @@ class Trainer:
         with session.lock:
             session.report = figures | {"curve": session.report.get("curve")}
             session.lock.notify_all()
-        session.report = figures | {"curve": self.learner.curve(lesson.settings)}
+        if not (session.report["curve"] and self._behind()):
+            session.report = figures | {"curve": self.learner.curve(lesson.settings)}
 
     def _suggest(self, age: float) -> None:
         session, project = self.session, self.session.project
