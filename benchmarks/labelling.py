@@ -164,7 +164,7 @@ def _time(run: Result, data: Path) -> Result:
                         row, started = state["row"], time.perf_counter()
                         state = ask("answer", row=row["number"], choices=[("", truth[row["texts"][0]])])
                         waits.append(1000 * (time.perf_counter() - started))
-                    while ask("state")["row"]["learned"] < state["clock"]:
+                    while ask("state")["row"]["learned"] < state["clock"] and time.perf_counter() < started + 60:
                         time.sleep(0.1)
                     lags.append(time.perf_counter() - started)
             finally:

@@ -16,7 +16,9 @@ from whyword.label.answers import Choice, Line, choices_of, label_of, title
 FOLDS = 5
 GUESSED_ROWS, GUESSED_WEIGHT = 1000, 0.2  # what a starting model hands on, and how much that counts beside an answer
 _GUESSING_SECONDS = 0.5  # for each training
-_OF_UNDRAWN_ROWS = ("trade_off", "recall_curves")
+_FEW_LABELS_GUESS = 300  # rows that the descriptions label for a quick model, while the answers are too few
+_FIGURES = ("accuracy", "full_text_accuracy", "complement_accuracy", "flip_drop")
+_TABLES = ("by_class", "trade_off", "recall_curves", "unfamiliar", "cross_validated")
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ class Learner:
             said = map(choices_of, core.decider.target.decode(values)[0])
             for place, truth, own, gap, found in zip(places, truths, said, gaps, core.explain(texts)[0], strict=True):
                 if set(truth) != set(own):
-                    doubted[place] = float(np.sort(gap)[-2:].sum()), _shown(found)
+                    doubted[place] = float(gap.max()), _shown(found)
         return doubted
 
     def _unseen(self) -> list[tuple[Any, list[Choice]]]:
@@ -154,6 +156,7 @@ class Learner:
 
     def _fitted(self, lesson: Lesson) -> Any:
         from whyword import RationaleClassifier
+        from whyword.model.targets.base import MIN_ROWS
         from whyword.tasks import task_of
 
         task = task_of([row[0] for row in lesson.rows])
@@ -168,17 +171,22 @@ class Learner:
             choices = [lesson.renames.get(own, own) for own in self.guessed[text]]
             rows += [(text, choices, len(rows), GUESSED_WEIGHT)] * (lesson.classes.keys() >= set(choices))
         texts, labels = [row[0] for row in rows], [label_of(lesson.kind, row[1]) for row in rows]
+        few = len(rows) < MIN_ROWS or len(set(map(repr, labels))) < 2
+        more = [text for text in unlabelled if text not in self.guessed]
+        more = more if lesson.self_training else more[: _FEW_LABELS_GUESS * few]
         options: dict[str, Any] = {"descriptions": {title(own): line for own, line in lesson.classes.items()} or None}
         if rows:
             options |= {"groups": [row[2] for row in rows], "sample_weight": [row[3] for row in rows]}
-            options |= {"unlabelled": list(unlabelled.keys() - self.guessed.keys()) if lesson.self_training else None}
+            options |= {"unlabelled": more or None}
         if lesson.drawn:
             options["dev"] = [row[0] for row in lesson.drawn], [label_of(lesson.kind, row[1]) for row in lesson.drawn]
         model = RationaleClassifier(**lesson.settings, device="cpu")
-        texts = JoinedTexts(texts or lesson.unlabelled, lesson.columns)
+        texts = JoinedTexts(texts or more, lesson.columns)
         model.fit(texts, labels or None, exact_labels=True, cache=self.cache, **options)
-        for name in () if model.dev_rows_ else _OF_UNDRAWN_ROWS:  # Chosen rows are no fair test, so they set no bound.
-            model.held_out_.pop(name, None)
+        if not model.dev_rows_:  # Rows that were chosen are no fair test, so they give no figure and set no bound.
+            model.held_out_.update(dict.fromkeys(_FIGURES), held_out_rows=0)
+            for name in _TABLES:
+                model.held_out_.pop(name, None)
         return model
 
 
