@@ -36,7 +36,7 @@ def main(given: Sequence[str] | None = None) -> None:
         forget(options.results, lambda run: run["set"] in options.sets and run.get("peer", OURS) in options.again)
     methods = [method for method in METHODS if method in options.methods]
     print_headline({name: {method: results(method, name, options) for method in methods} for name in options.sets})
-    if "nli" in methods and (options.data / "descriptions.json").exists():
+    if "nli" in methods:
         print_headline({name: zero_shot.results(name, options) for name in options.sets if name in zero_shot.SETS})
 
 

@@ -1,6 +1,5 @@
 """With no labels: whyword and a zero-shot NLI pipeline, from the same descriptions and on one sample of test rows."""
 
-import json
 import random
 import time
 from argparse import Namespace
@@ -11,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.runs import Result, recorded
-from benchmarks.sets import read_set
+from benchmarks.sets import descriptions_of, read_set
 
 NLI, TEMPLATE = "facebook/bart-large-mnli", "This text is about: {}."
 SAMPLE, CHARACTERS = 100, 600  # The pipeline reads a text once for each class, so it gets only the start.
@@ -31,7 +30,7 @@ def results(name: str, options: Namespace) -> dict[str, list[Result]]:
 
 def perform(name: str, seed: int | None, data: Path) -> Result:
     """With a seed, whyword, which also sees the training texts."""
-    parts, descriptions = read_set(data, name), json.loads((data / "descriptions.json").read_bytes())[name]
+    parts, descriptions = read_set(data, name), descriptions_of(name)
     sample = random.Random(0).sample(list(zip(parts.test.texts, parts.test.labels, strict=True)), SAMPLE)
     predict: Callable[[list[str]], Any]
     if seed is None:
