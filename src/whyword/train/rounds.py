@@ -75,7 +75,7 @@ class RoundJudge:
         """[rows] how well the full-text classifier reads each row, its best passage, and the rest."""
         rows, decider = self.job.held_out, self.decider(players, "passage")
         players.introspection.fill_(0)  # Cherry-picked passages would pass.
-        decider, proposal, _, _ = Tuner(rows, self.job.plan).ranked(decider, "passage")
+        decider, proposal, *_ = Tuner(rows, self.job.plan).ranked(decider, "passage")
         mask, decider = decider.select(proposal.scores, rows.batch), replace(decider, target=self.job.target)
 
         def read(own: Ints, side: Mask) -> Floats:
