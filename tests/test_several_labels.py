@@ -7,6 +7,7 @@ import runpy
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -153,12 +154,24 @@ def test_the_background_gets_no_quotes_and_keep_goes_to_the_rest(background, row
 @given(texts=TEXTS, everything=st.booleans())
 def test_a_background_models_scores_can_be_recomputed(background, texts, everything):
     found = background.explain(texts, all=everything)
-    again = background.verify([[span.text for span in one.rationale] for one in found])
     assert [one.label for one in found] == background.predict(texts).tolist()
-    assert [
-        row[background.classes_.tolist().index(one.label)] for row, one in zip(again, found, strict=True)
-    ] == pytest.approx([one.score for one in found], abs=1e-6)
-    assert everything or again == pytest.approx(background.predict_proba(texts), abs=1e-6)
+    assert not any(one.closest for one in found if one.label != "none")
+    records = json.loads(json.dumps([one.to_dict() for one in found]))
+    quotes = [[span.text for span in one.rationale or one.closest] for one in found]
+    for form in (found, records, quotes, [type(one).from_dict(own) for one, own in zip(found, records, strict=True)]):
+        again = background.verify(form)
+        assert again == pytest.approx(background.predict_proba(texts), abs=1e-6)
+        assert [
+            row[background.classes_.tolist().index(one.label)] for row, one in zip(again, found, strict=True)
+        ] == pytest.approx([one.score for one in found], abs=1e-6)
+
+
+def test_a_background_models_columns_can_be_verified(background, labels, rows):
+    texts = column(rows[700:740], "text")
+    batch = {"text": texts, "closest": ["mine"] * 40}
+    batch |= background.explain(batch)
+    assert background.verify(pa.table(batch).to_pylist()) == pytest.approx(background.predict_proba(texts), abs=1e-6)
+    assert (batch["input_closest"], labels.explain(batch)["closest"]) == (["mine"] * 40, [None] * 40)
 
 
 @pytest.mark.parametrize("name", ["labels", "aspects", "background"])

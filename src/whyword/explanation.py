@@ -8,6 +8,7 @@ from whyword.report.marks import MARKS, marks_of
 from whyword.report.wording import runner_up_of, shown_record
 
 SIDES = ("", "_pair")  # What the keys of a record end in, for its text and for the second text of a pair.
+_SPANS = ("rationale", "rationale_pair", "closest")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,8 @@ class Explanation:
         unfamiliar: Whether the text is unlike the training texts. None for a model from whyword 0.3 or earlier.
         review_reason: Why it is for review: "unsure", "unfamiliar", "empty" or "spot check".
         accuracy_aim: The accuracy that was asked for, where there are spot checks to test it.
+        closest: The evidence that a row of the `background` class was scored from, which is no finding. It is empty
+            for the other classes, and None for a model without a background.
     """
 
     text: str
@@ -90,6 +93,7 @@ class Explanation:
     unfamiliar: bool | None = None
     review_reason: str | None = None
     accuracy_aim: float | None = None
+    closest: list[Span] | None = field(default=None, compare=False)
 
     @property
     def answer(self) -> Any:
@@ -109,6 +113,8 @@ class Explanation:
         record |= {"label": self.label, "score": self.score} | _marks(self) | _quotes(self)
         if self.runner_up is not None:
             record["runner_up"] = self.runner_up.to_dict()
+        if self.closest is not None:
+            record["closest"] = [span.to_dict() for span in self.closest]
         return record
 
     @classmethod
@@ -204,7 +210,7 @@ def _quotes(found: Explanation | RunnerUp) -> dict[str, Any]:
 
 
 def _decision(record: Mapping[str, Any]) -> dict[str, Any]:
-    quotes = {name: _spans(record[name]) for name in ("rationale", "rationale_pair") if name in record}
+    quotes = {name: _spans(record[name]) for name in _SPANS if record.get(name) is not None}
     return {"label": record["label"], "score": record["score"]} | quotes
 
 

@@ -320,6 +320,10 @@ def test_a_background_is_typed_as_text_and_has_no_spans_in_any_format(cli, tmp_p
     tasks = json.loads(cli("explain", model, data, "--as", "label-studio")[1])
     assert [len(task["predictions"][0]["result"]) > 1 for task in tasks] == quoted
     assert all(column(records(cli("explain", model, data, "--all")[1]), "rationale"))
+    for name, key in (("prodigy", "spans"), ("displacy", "ents")):
+        assert list(map(bool, column(records(cli("explain", model, data, "--all", "--as", name)[1]), key))) == quoted
+    assert [not own for own in column(records(cli("explain", model, data)[1]), "closest")] == quoted
+    assert cli("explain", model, data, "--as", "csv")[1].splitlines()[0].endswith(",true_label,closest")
     out = tmp_path / "out.csv"
     assert cli("explain", model, data, "--out", out)[0] == 0
     assert read_table(out).labels == [str(label).lower() for label in read_table(data).labels]

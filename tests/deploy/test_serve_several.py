@@ -3,7 +3,7 @@
 import pytest
 from pydantic import TypeAdapter
 
-from tests.deploy.test_serve import ask, running
+from tests.deploy.test_serve import TOKEN, ask, running
 from whyword import RationaleClassifier
 from whyword.deploy.server import schemas
 from whyword.sample import hotel_findings
@@ -109,3 +109,15 @@ def test_the_page_warns_of_an_unfamiliar_text_and_gives_the_reason_for_review(se
         page.route("**/explain", lambda route, _, record=record: route.fulfill(json=[record]))
         assert explained(page, served[2], "Hi") == "Nothing found"
         assert page.inner_text("#answer strong").startswith(said)
+
+
+@pytest.mark.parametrize("served", ["aspects"], indirect=True)
+def test_only_someone_with_the_token_learns_the_classes(served, page):
+    with running(served[1], TOKEN) as port:
+        assert "food" not in page.goto(f"http://127.0.0.1:{port}/").text()
+        assert ask(port, "/", {})[0] == 401
+        page.fill("#text", TEXTS[0])
+        page.fill("#token", TOKEN)
+        page.get_by_role("button").click()
+        assert page.inner_text("#answer h2").startswith("Found: ")
+        assert "food: bad" in page.locator("#sought .label").all_inner_texts()

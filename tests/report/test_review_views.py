@@ -152,7 +152,13 @@ def test_a_model_with_no_measured_accuracy_says_so_and_can_be_audited(page, open
     assert whyword.audit(unmeasured, *unseen[:2], quick=True).verdict == "sound"
 
 
-def test_the_closest_evidence_of_the_background_is_no_quote(page, open_report, record, tiny, reviews):
-    fitted = whyword.RationaleClassifier(background="happy", **tiny).fit(reviews[0][:80], reviews[1][:80])
-    open_report(report_page([record("A nice day.", "nice", "happy")], model=fitted.model_))
-    assert (page.locator("mark").count(), page.text_content(".closest q")) == (0, "nice")
+def test_the_closest_evidence_of_the_background_is_no_quote(page, open_report, lines):
+    spans = [whyword.Span(2, 6, "nice")]
+    found = whyword.Explanation("A nice day.", "clean", 0.9, spans, closest=spans)
+    for html in (report_page([found.to_dict()]), found._repr_html_()):
+        open_report(html)
+        assert (page.locator("mark").count(), page.text_content(".closest q")) == (0, "nice")
+    assert lines(highlighted(found.to_dict(), brackets=True)) == [
+        "clean 90% (nothing found) A nice day.",
+        "Closest evidence, and no finding: “nice”",
+    ]

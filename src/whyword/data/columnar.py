@@ -69,11 +69,15 @@ def explain_batch(model: Model, batch: Mapping[str, Any], review: Review, *, clo
         stale = ()  # It is the user's.
     earlier = "runner_up" in batch and any(runner_up_of({"runner_up": own}) for own in batch["runner_up"])
     ours += [*marks, *stale] + ["runner_up"] * (earlier or (closest and model.has_runner_up))
+    has_closest, had_closest = model.has_closest(asked=closest), "closest" in batch and "score" in batch
+    ours += ["closest"] * (has_closest or had_closest)
     kept = {name_aside(name, batch): batch[name] for name in ours if name in batch and name not in roles}
     # What was said of the earlier decisions is emptied, as `map` cannot be told to drop a column.
     kept |= {name: _Typed([None] * len(batch[name]), _MARK_TYPES[name]) for name in stale if name not in marks}
     if earlier and not (closest and model.has_runner_up):
         kept["runner_up"] = _Typed([None] * len(batch["runner_up"]), pa.null())
+    if had_closest and not has_closest:
+        kept["closest"] = _Typed([None] * len(batch["closest"]), pa.null())
     if joined and "text" in batch:
         kept[name_aside("text", batch)] = batch["text"]
     return _columns(model, roles, review, lambda name: as_list(batch[name], name), closest) | truths | kept
@@ -133,6 +137,7 @@ def _columns(
         decision = {"label": label, "score": pa.float64()}
         quotes = {f"rationale{side}": pa.list_(span) for side in sides}
         kinds |= decision | marks | quotes
+        kinds |= {"closest": pa.list_(span)} if model.has_closest(asked=closest) else {}
         kinds |= {"runner_up": pa.struct(decision | {"used": pa.bool_()} | quotes)} if contrasts else {}
     else:
         kinds |= marks | {"decisions": pa.list_(_decision_type(questions, span, closest))}

@@ -10,8 +10,7 @@ from whyword.model.targets import Classes, Number, Target
 from whyword.model.targets.answers import Aspects, Labels
 from whyword.model.targets.several import Several
 from whyword.report.cases import Case
-from whyword.report.terminal import predicts_number
-from whyword.report.wording import has_several
+from whyword.report.wording import has_several, predicts_number
 
 Records = Sequence[Mapping[str, Any]]
 

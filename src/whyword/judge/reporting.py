@@ -59,8 +59,6 @@ def report_page(
         cases.append(case._replace(columns=columns) if columns else case)
     if any(case.truths is None and not case.empty for case in cases):
         cases = [case if case.truths is None else case._replace(checked=True) for case in cases]
-    if audit is None and (background := getattr(grader.target, "absent", None)) is not None:
-        cases = [_without_closest(case, (grader.target.choices or [])[background]) for case in cases]
     names, words = grader.names(cases), quoted_words(cases)
     choices = [] if model is None else grader.target.choices or []
     if unknown := _unknown_labels(cases, choices):
@@ -94,14 +92,6 @@ def report_page(
         undecided=[label for label in choices if label not in decided],
         unmeasured=model is not None and model.held_out.get("accuracy") is None,
     ).to_html()
-
-
-def _without_closest(case: Case, background: Any) -> Case:
-    """The background class needs no evidence, so what `all` gives for it must not look like a reason."""
-    if case.nothing or case.empty or case.decisions[0].label != background:
-        return case
-    texts = [passage._replace(quotes=()) for passage in case.texts]
-    return case._replace(texts=texts, decisions=[case.decisions[0]._replace(quotes=())], closest=case.decisions)
 
 
 def _unknown_labels(cases: list[Case], choices: Sequence[Any]) -> dict[Any, list[str]]:

@@ -1,7 +1,7 @@
 """A trained model: from rows of text to explanations, and from quotes to decisions. No torch."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise, repeat
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from whyword.model.decider import Choice, Decider
 from whyword.model.familiarity import Familiarity
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.runner_up import with_runner_up
+from whyword.model.targets import Question
 from whyword.scorers.networks import Proposal
 from whyword.tasks.single import Quote
 
@@ -52,18 +53,31 @@ class Model:
         """Whether one of several classes is always decided, each from its own evidence."""
         return self.decider.target.scored and not self.decider.target.by_presence
 
+    def has_closest(self, *, asked: bool) -> bool:
+        """Whether explanations have `closest`. Before format 4 no score rests on it, so it must be asked for."""
+        several = self.decider.target.several if isinstance(self.decider.target, Question) else None
+        return several is not None and several.form == "background" and (asked or several.ranks_background)
+
     def explain(self, rows: list[Any], *, closest: bool = False) -> tuple[list[Any], Floats]:
         """The explanations, and the values behind them. `closest` adds the best evidence for what was not decided."""
         explanations: list[Any] = []
         outputs = [np.zeros((0, self.decider.target.width), np.float32)]
+        has_closest = self.has_closest(asked=closest)
         for reading in self.readings(rows):
-            choice = self.choose(reading, closest=closest)
+            choice = self.choose(reading, closest=closest or has_closest)
             outputs.append(choice.outputs)
             found = self.describe(reading, choice, closest=closest)
             if closest and self.has_runner_up:
                 found = with_runner_up(found, self.decider, reading, choice, self._quoted_outputs)
-            explanations += found
+            explanations += [self._with_closest(own, asked=closest) for own in found] if has_closest else found
         return explanations, self.decider.target.values(np.concatenate(outputs))
+
+    def _with_closest(self, found: Explanation, *, asked: bool) -> Explanation:
+        """The quotes of a background row are no finding, so they are its rationale only if that was asked for."""
+        assert isinstance(self.decider.target, Question)
+        if found.label != self.decider.target.several.background:
+            return replace(found, closest=[])
+        return replace(found, closest=found.rationale, rationale=found.rationale if asked else [])
 
     def values(self, rows: list[Any]) -> Floats:
         """Those of `explain`, without the work of describing them."""

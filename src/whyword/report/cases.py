@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from whyword.report.marks import marks_of
 from whyword.report.stretches import Layer, Spans, layers
-from whyword.report.terminal import decision_title
-from whyword.report.wording import CHANCE, has_several, is_empty, quotes_of, runner_up_of, warnings_of
+from whyword.report.wording import CHANCE, decision_title, has_several, is_empty, quotes_of, runner_up_of, warnings_of
 
 
 class Passage(NamedTuple):
@@ -111,6 +110,9 @@ def case_of(record: Mapping[str, Any], place: str = "") -> Case:
     ]
     quotes = [span for passage in texts for span in passage.quotes]
     decisions = [] if empty else [Decision(record["label"], decision_title(record), record["score"], quotes)]
+    if decisions and quotes and record.get("closest"):  # The background needs no evidence, so this is no reason.
+        told["closest"], decisions = decisions, [decisions[0]._replace(quotes=())]
+        texts = [passage._replace(quotes=()) for passage in texts]
     if not empty and (second := runner_up_of(record)):
         told["runner_up"] = Decision(second["label"], decision_title(second), second["score"], quotes_of(second))
     return Case(place, texts, decisions, empty, review, any(passage.human for passage in texts), **told)

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from whyword.report import wording
-from whyword.report.marks import marks_of
+from whyword.report.cases import Decision, case_of
 from whyword.report.wording import figure
 
 QUOTE_STYLE = "bold underline black on yellow"
@@ -23,36 +23,29 @@ def visible(text: object) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text).replace("\r\n", "\n"))
 
 
-def predicts_number(record: Mapping[str, Any]) -> bool:
-    """Whether the record's label is a predicted number. By the output's format, those alone have no score."""
-    return record["score"] is None
-
-
-def decision_title(record: Mapping[str, Any]) -> str:
-    """Of a record with one decision, or of one of a record's `decisions`."""
-    if predicts_number(record):
-        return f"{record['label']:.4g}"
-    return wording.title_of(record.get("aspect") if "text" not in record else None, record["label"])
-
-
 def highlighted(record: Mapping[str, Any], *, brackets: bool = False, context: int | None = None) -> Text:
     """`brackets` marks quotes where there is no colour; `context` shortens the stretches between them."""
-    if wording.has_several(record):
-        return _several(record, brackets, context)
-    line = Text.assemble((f"({wording.EMPTY})  ", "dim")) if wording.is_empty(record) else _heading(record)
-    if not (wording.is_empty(record) or record["rationale"] or record.get("rationale_pair")):
-        line.append(f"({wording.NOTHING})  ", "dim")
-    line.append_text(_review(record)).append_text(_marked(record["text"], record["rationale"], brackets, context))
-    if "text_pair" in record:
-        pair = _marked(record["text_pair"], record["rationale_pair"], brackets, context)
-        line.append("\n  with  ", "dim").append_text(pair)
-    if (second := wording.runner_up_of(record)) and not wording.is_empty(record):
-        for span in wording.quotes_of(record):
-            line.append(f"\n  {_spoken(span)}")
-        closest = " … ".join(map(_spoken, wording.quotes_of(second)))
-        closest = f"Closest evidence, {wording.UNUSED}: {closest}" if closest else wording.NONE_LEFT
-        line.append(f"\n  Runner-up: {_heading(second).plain}{closest}", "dim")
-    return line
+    case, view = case_of(record), Text()
+    if case.decisions and not case.several:
+        view.append_text(_heading(case.decisions[0]))
+    if case.empty or case.nothing:
+        view.append(f"({wording.EMPTY if case.empty else wording.NOTHING})  ", "dim")
+    for _, words in case.marks:
+        view.append(f"[{visible(words)}]  ", "bold magenta")
+    each = case.decisions if case.several else []
+    for side, passage in enumerate(case.texts):
+        quotes = passage.quotes or wording.joined(span for own in each for span in own.quotes)
+        view.append("\n  with  " * side, "dim").append_text(_marked(passage.text, quotes, brackets, context))
+    for own in each:
+        view.append("\n  ").append_text(_heading(own)).append(_quoted(own.quotes))
+    for own in case.closest:
+        said = f"{_heading(own).plain}({wording.UNFOUND})" if case.several else "Closest evidence, and no finding:"
+        view.append(f"\n  {said}  {_quoted(own.quotes)}", "dim")
+    if second := case.runner_up:
+        view.append("".join(f"\n  {_quoted([span])}" for span in case.decisions[0].quotes))
+        closest = f"Closest evidence, {wording.UNUSED}: {_quoted(second.quotes)}"
+        view.append(f"\n  Runner-up: {_heading(second).plain}{closest if second.quotes else wording.NONE_LEFT}", "dim")
+    return view
 
 
 def figure_table(figures: Mapping[str, Any]) -> Table:
@@ -162,40 +155,17 @@ def _columns(first: str, *others: str) -> Table:
     return table
 
 
-def _several(record: Mapping[str, Any], brackets: bool, context: int | None) -> Text:
-    """The text with all that was found marked, then a line for each label with its own quotes."""
-    empty = wording.is_empty(record)
-    decisions = [] if empty else sorted(record["decisions"], key=lambda own: not own.get("found", True))
-    found = [own for own in decisions if own.get("found", True)]
-    view = Text() if found else Text.assemble((f"({wording.EMPTY if empty else wording.NOTHING})  ", "dim"))
-    quoted = wording.joined(span for own in found for span in own["rationale"])
-    view.append_text(_review(record)).append_text(_marked(record["text"], quoted, brackets, context))
-    for own in decisions:
-        quotes = " … ".join(map(_quoted, own["rationale"]))
-        if own.get("found", True):
-            view.append("\n  ").append_text(_heading(own)).append(quotes)
-        else:
-            view.append(f"\n  {_heading(own).plain}({wording.UNFOUND})  {quotes}", "dim")
-    return view
+def _quoted(spans: Sequence[Mapping[str, Any]]) -> str:
+    def shown(span: Mapping[str, Any]) -> str:
+        speaks = "" if span.get("speaks_for") is None else f" speaks for {visible(span['speaks_for'])}"
+        return f"“{' '.join(visible(span['text']).split())}”{speaks}"
+
+    return " … ".join(map(shown, spans))
 
 
-def _quoted(span: Mapping[str, Any]) -> str:
-    return f"“{' '.join(visible(span['text']).split())}”"
-
-
-def _spoken(span: Mapping[str, Any]) -> str:
-    return f"{_quoted(span)} speaks for {visible(span.get('speaks_for'))}"
-
-
-def _heading(decision: Mapping[str, Any]) -> Text:
-    score = "" if predicts_number(decision) else f" {wording.score_percent(decision['score']):.0f}%"
-    return Text.assemble((visible(decision_title(decision)), "bold"), (f"{score}  ", "dim"))
-
-
-def _review(record: Mapping[str, Any]) -> Text:
-    marks = marks_of(record)
-    said = wording.warnings_of(marks.get("review") is True, marks.get("review_reason"), marks.get("unfamiliar") is True)
-    return Text.assemble(*((f"[{visible(words)}]  ", "bold magenta") for words in said.values()))
+def _heading(decision: Decision) -> Text:
+    score = "" if decision.score is None else f" {wording.score_percent(decision.score):.0f}%"
+    return Text.assemble((visible(decision.title), "bold"), (f"{score}  ", "dim"))
 
 
 def _marked(text: str, spans: Sequence[Mapping[str, Any]], brackets: bool, context: int | None) -> Text:

@@ -67,6 +67,18 @@ def title_of(aspect: Any, label: Any) -> str:
     return str(label) if aspect is None else f"{aspect}: {label}"
 
 
+def predicts_number(record: Mapping[str, Any]) -> bool:
+    """Whether the record's label is a predicted number. By the output's format, those alone have no score."""
+    return record["score"] is None
+
+
+def decision_title(record: Mapping[str, Any]) -> str:
+    """Of a record with one decision, or of one of a record's `decisions`."""
+    if predicts_number(record):
+        return f"{record['label']:.4g}"
+    return title_of(record.get("aspect") if "text" not in record else None, record["label"])
+
+
 def warnings_of(review: bool, reason: str | None, unfamiliar: bool) -> dict[str, str]:
     """What stands beside a decision, by its kind."""
     said = {"review": f"{REVIEW}: {reason}" if reason else REVIEW} if review else {}

@@ -52,9 +52,11 @@ class Task:
     def quotes(self, given: Any) -> list[list[Quote]]:
         """One row of `verify`'s input, as the quotes of each of its texts. Full texts are never looked at."""
         if isinstance(given, Explanation):
-            given = {"rationale": given.rationale, "rationale_pair": given.rationale_pair}
+            given = {"rationale": given.rationale, "rationale_pair": given.rationale_pair, "closest": given.closest}
         if isinstance(given, Mapping):
             sides: Any = [given.get(key) for key in ("rationale", "rationale_pair")[: self.parts]]
+            if _is_list(sides[0]) and not len(sides[0]) and _is_list(given.get("closest")):
+                sides[0] = given["closest"]  # A row of the background class was scored from it.
         else:
             sides = [given] if self.parts == 1 or isinstance(given, str) else given
         if not _is_list(sides) or len(sides) != self.parts or not all(map(_is_list, sides)):

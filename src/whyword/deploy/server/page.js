@@ -2,7 +2,6 @@
 const byId = (id) => document.getElementById(id);
 const form = document.querySelector("form");
 const WRONG_TOKEN = "That token is not the server's. Ask whoever runs the server for it.";
-const { labels, background } = JSON.parse(form.dataset.known);
 let latest = 0;
 
 function element(tag, ...children) {
@@ -48,8 +47,8 @@ function shown(record) {
 function decision(record) {
   const { label, score, rationale, rationale_pair, runner_up } = record;
   const answer = score === null ? String(Number(label.toPrecision(4))) : `${label} (${sureness(score)} sure)`;
-  if (label === background) {
-    const closest = rationale.length ? [quiet(element("div", `These passages came closest. ${NO_REASON} `, ...quoted(rationale)))] : [];
+  if (record.closest?.length || !rationale.length) {
+    const closest = rationale.length ? [quiet(element("div", "These passages came closest. They are not reasons. ", ...quoted(rationale)))] : [];
     return [answer, element("div", "The model found none of what it looks for, so nothing is quoted."), drawn(record.text, []), ...closest];
   }
   const pair = rationale_pair ? [drawn(record.text_pair, rationale_pair)] : [];
@@ -58,6 +57,7 @@ function decision(record) {
 
 // Of several labels or aspects. Each that was found has a button that shows its quotes alone.
 function findings(record) {
+  const labels = JSON.parse(byId("sought").dataset.labels);
   const decisions = record.decisions.toSorted((one, other) => other.score - one.score).map((own) => {
     const code = labels.findIndex(({ aspect, label }) => aspect === (own.aspect ?? null) && label === own.label);
     return { ...own, code, title: labels[code].title };
@@ -123,6 +123,10 @@ async function explain() {
     .catch(() => Promise.reject(new Error("The server did not answer. Is it still running?")));
   const answer = await response.json().catch(() => null); // A proxy may send a page of its own.
   if (!response.ok || !answer) throw new Error(refusal(response.status, answer?.detail));
+  if (byId("sought").hidden && byId("token")) { // The classes are named only to someone who has the token.
+    const full = await (await fetch("", { method: "POST", headers })).text();
+    byId("sought").replaceWith(new DOMParser().parseFromString(full, "text/html").getElementById("sought"));
+  }
   return { ...answer[0], notice: response.headers.get("Whyword-Notice") };
 }
 

@@ -1,10 +1,11 @@
 """The page on which a person tries a text."""
 
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
 import jinja2
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 
 from whyword.model.targets import Several
@@ -19,25 +20,27 @@ def add_page(app: FastAPI, model: Model, *, needs_token: bool, max_bytes: int, a
     template, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.html", "page.js"))
     target: Any = model.decider.target
     choices, absent = target.choices or [], getattr(target, "absent", None)
-    background = None if absent is None else choices[absent]
-    page = jinja2.Template(template, autoescape=True).render(
+    sought = [label for code, label in enumerate(choices) if code != absent]
+    render = partial(
+        jinja2.Template(template, autoescape=True).render,
         task=model.reader.task.name,
         needs_token=needs_token,
         max_bytes=max_bytes,
         closest="what was not found" if target.by_presence else "the runner-up" * model.has_runner_up,
-        sought=[label for label in choices if label != background],
         by_presence=target.by_presence,
-        known={"labels": _labels(target) if isinstance(target, Several) else [], "background": background},
         unmeasured=wording.UNMEASURED * (model.held_out.get("accuracy") is None),
         reviews=bool(model.held_out.get("trade_off")),
         percent="" if accuracy is None else f"{100 * accuracy:g}",
         style=source("theme.css", "quotes.css"),
     )
+    page = render(sought=sought, labels=_labels(target) if isinstance(target, Several) else [])
+    pages = {"GET": render(sought=[], labels=[]) if needs_token else page, "POST": page}
     script = source("quotes.js") + script
 
-    @app.get("/", include_in_schema=False)
-    async def front() -> Response:
-        return HTMLResponse(page, headers={"Content-Security-Policy": _POLICY})
+    @app.api_route("/", methods=list(pages), include_in_schema=False)
+    async def front(request: Request) -> Response:
+        """Only a POST needs the token, so only that names the classes of a server that has one."""
+        return HTMLResponse(pages[request.method], headers={"Content-Security-Policy": _POLICY})
 
     @app.get("/page.js", include_in_schema=False)
     async def front_script() -> Response:

@@ -72,6 +72,7 @@ class Record(Marked, Decision):
     text_pair: str | None = None
     rationale_pair: list[Span] | None = None
     runner_up: RunnerUp | None = Field(None, description="Only with `all`, in a model of classes.")
+    closest: list[Span] | None = Field(None, description="What a row of the background class was scored from.")
 
 
 class Verified(Decision):

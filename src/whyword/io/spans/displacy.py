@@ -10,8 +10,7 @@ from whyword.io.output import write_jsonl
 from whyword.io.spans.sides import named_spans, sides, span_label
 from whyword.io.spans.tokens import tokenised
 from whyword.report.marks import UNFAMILIAR, marks_of
-from whyword.report.terminal import decision_title, predicts_number
-from whyword.report.wording import REVIEW
+from whyword.report.wording import REVIEW, decision_title, predicts_number
 
 
 def write_displacy(records: Iterable[Mapping[str, Any]], stream: IO[str]) -> None:

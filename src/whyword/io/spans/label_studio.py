@@ -14,7 +14,7 @@ from whyword.io.output import as_json
 from whyword.io.spans.label_studio_names import DECIDES, PICTURED, aspect_control
 from whyword.io.spans.sides import EVIDENCE, named_spans, own_columns, sides
 from whyword.io.tables.names import name_aside
-from whyword.report.terminal import predicts_number
+from whyword.report.wording import predicts_number
 
 # In a flat export these would stand beside the corrections, and `evaluate` would prefer them.
 _SET_ASIDE = {

@@ -7,16 +7,16 @@ from whyword.explanation import SIDES
 from whyword.io.decisions import found, name_of
 from whyword.io.tables.names import our_columns
 from whyword.report.marks import MARKS
-from whyword.report.terminal import predicts_number
+from whyword.report.wording import predicts_number
 
 EVIDENCE = "evidence"
 
 
 def sides(record: Mapping[str, Any]) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
-    """("" or "_pair", text, spans) for the one text, or the two of a pair."""
+    """("" or "_pair", text, spans) for the one text, or the two of a pair. The closest evidence is no finding."""
     for side in SIDES:
         if f"rationale{side}" in record:
-            yield side, record[f"text{side}"], record[f"rationale{side}"]
+            yield side, record[f"text{side}"], [] if record.get("closest") else record[f"rationale{side}"]
 
 
 def named_spans(record: Mapping[str, Any]) -> list[dict[str, Any]]:

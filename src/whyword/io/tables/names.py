@@ -13,7 +13,7 @@ from whyword.report.wording import runner_up_of
 OUTPUT_COLUMNS = (
     *("text", "text_pair", "label", "score", *MARKS, "rationale", "rationale_pair", "runner_up"),
     *("true_label", "human_rationale", "human_rationale_pair"),
-    *("decisions", "true_labels", "true_aspects", "human_rationales"),
+    *("decisions", "true_labels", "true_aspects", "human_rationales", "closest"),
 )
 TEXT_NAMES = frozenset(
     {"text", "texts", "sentence", "review", "comment", "message", "body", "content", "document", "tweet", "utterance"}
