@@ -10,7 +10,7 @@ from whyword import recipe
 from whyword.batches.batch import Batch
 from whyword.model.targets import TARGETS
 from whyword.players import recurrent
-from whyword.players.predictors import Head
+from whyword.players.base import Shape
 from whyword.players.tensors import to_tensors
 from whyword.scorers.layout import lay_out
 
@@ -44,7 +44,8 @@ def assert_training_agrees(network, call, leaves, *, within):
 @given(SIZES, st.integers(0, 99))
 def test_pooling_in_training_is_the_maximum_over_the_visible_words(sizes, seed):
     torch.manual_seed(seed)
-    encoder = recurrent.TextRNN(vectors=VECTORS, width=WIDTH, relation=True, cell="lstm")
-    predictor = recurrent.MaxPredictor(encoder, Head(width=WIDTH, parts=1, target=TARGETS["number"](0.0, 1.0)))
+    shape = Shape(VECTORS, TARGETS["number"](0.0, 1.0), parts=1, relation=True)
+    encoder = recurrent.TextRNN(shape, WIDTH, "lstm")
+    predictor = recurrent.MaxPredictor(encoder, shape)
     inputs, leaves = ragged(sizes, seed, relation=True), list(encoder.parameters())
     assert_training_agrees(predictor, lambda: predictor.pooled(inputs), leaves, within=1e-4)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from whyword.batches.batch import Batch
 from whyword.game.objective import generator_cost, size_losses
 from whyword.game.policies import IndependentPolicy
+from whyword.game.team import Team
 from whyword.recipe import HARD_MARGIN
 from whyword.selection.selector import Selector
 from whyword.settings import Settings
@@ -39,7 +40,7 @@ def test_the_policy_gradient_equals_the_exact_gradient(logits, baseline, seed):
     expected_cost = torch.where(torch.tensor(every_mask(words)), keep, 1 - keep).prod(dim=1) @ cost_of
     (exact,) = torch.autograd.grad(expected_cost, scores)
 
-    policy, batch, repeated = IndependentPolicy(), blank(draws, words), scores.repeat(draws)
+    policy, batch, repeated = IndependentPolicy(Team(torch.device("cpu"))), blank(draws, words), scores.repeat(draws)
     policy.recent.append(baseline)
     (mask,) = policy.draw(repeated.detach().numpy(), batch, Selector(1), rng)
     costs = cost_of[mask.reshape(draws, words) @ 2 ** np.arange(words)[::-1]]

@@ -17,7 +17,7 @@ class Cases(NamedTuple):
 
 
 def true_cases(rows: Supervision, target: Target) -> Cases:
-    """Those that need evidence. If none does, the first question stands in."""
+    """The cases whose label is present, and so needs evidence. If there are none, each row's first question."""
     if not isinstance(target, Several):
         return Cases(rows)
     there = rows.coded > 0
@@ -36,7 +36,7 @@ def drawn_cases(rows: Supervision, outputs: Floats, target: Target, rng: np.rand
 
 
 def _cases(known: Supervision, rows: Ints, questions: Ints) -> Cases:
-    """What a text lacks, its quotes lack too. Whether they hold its other labels is unknown."""
+    """A label that is absent from a text is absent from its quotes too. Its other labels are UNKNOWN there."""
     batch, coded = known.batch.take(rows), known.coded[rows]
     asked = np.arange(coded.shape[1]) == questions[:, None]
     cases = Supervision(batch, np.where(asked | (coded == 0), coded, UNKNOWN), known.weights[rows])

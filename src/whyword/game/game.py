@@ -11,7 +11,7 @@ from whyword.batches.batch import Batch
 from whyword.batches.reader import UNMARKED
 from whyword.game.cases import drawn_cases, true_cases
 from whyword.game.objective import generator_cost
-from whyword.game.policies import policy_for
+from whyword.game.policies import POLICIES
 from whyword.game.supervision import Supervision
 from whyword.game.team import Team
 from whyword.players.base import Generated, Losses, Minibatch, Players
@@ -29,7 +29,7 @@ class Game:
         self.players, self.settings, self.selector = players, settings, selector
         self.passages: Selector | None = None
         self.target, self.architecture = players.shape.target, architecture_of(settings.encoder)
-        self.policy, self.loss = policy_for(settings, team), loss_of(self.target)
+        self.policy, self.loss = POLICIES[settings.selection](team), loss_of(self.target)
 
     def warm_up(self, rows: Supervision) -> Losses:
         return self.players.warm_up_losses(self._minibatch(rows))
@@ -108,10 +108,8 @@ class Game:
     def _select(self, scores: Tensor, *, selector: Selector, rows: Supervision) -> Tensor:
         """A question that is absent from a text has no passage there."""
         cases, words, _ = true_cases(rows, self.target)
-        search, chosen = (
-            Search(selector, scores.detach().cpu().numpy()[words], cases.batch),
-            np.zeros(scores.shape, bool),
-        )
+        search = Search(selector, scores.detach().cpu().numpy()[words], cases.batch)
+        chosen = np.zeros(scores.shape, bool)
         chosen[words] = search.mask(search.threshold_for(selector.budget(cases.batch), halvings=8))
         return self._tensor(chosen)
 

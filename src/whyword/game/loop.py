@@ -26,8 +26,8 @@ from whyword.selection.selector import Selector
 from whyword.settings import Settings
 
 
-class Judge(Protocol):
-    """What the held-out rows say between rounds."""
+class Validator(Protocol):
+    """Measures the players on the held-out rows after each round."""
 
     @property
     def allows_passages(self) -> bool: ...
@@ -35,10 +35,10 @@ class Judge(Protocol):
     def selector(self, kind: Kind) -> Selector: ...
 
     def passages(self, players: Players, *, early: bool) -> tuple[bool, bool]:
-        """Whether passages hold for now, and whether they are still in the running."""
+        """Whether to use passages in the next round, and whether to test them again after it."""
 
     def figures(self, players: Players, kind: Kind) -> dict[str, Any]:
-        """Those of a checkpoint. Its `loss` chooses between them."""
+        """A round's entry in the history. The weights with the lowest `loss` are kept."""
 
     @property
     def tie(self) -> float:
@@ -46,16 +46,16 @@ class Judge(Protocol):
 
 
 @dataclass
-class Standing:
+class LoopState:
     """How far a run has come, in the plain values that a checkpoint holds."""
 
     history: list[dict[str, Any]] = field(default_factory=list)
     kind: Kind = "anywhere"
-    passages: bool = False  # whether they are still in the running
-    since: int = 0  # the first round that was judged on this kind
+    passages: bool = False  # false once they are ruled out
+    since: int = 0  # the first round that was validated with this kind
     best_round: int = -1
     best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
-    baseline: list[float] = field(default_factory=list)
+    baseline: list[float] = field(default_factory=list)  # the policy's `recent`
 
 
 class Loop:
@@ -64,33 +64,34 @@ class Loop:
         players: Players,
         settings: Settings,
         rows: Supervision,
-        judge: Judge,
+        validator: Validator,
         *,
         seed: int,
         team: Team,
         progress: Reporter | None = None,
     ) -> None:
-        self.settings, self.rows, self.judge = settings, rows, judge
+        self.settings, self.rows, self.validator = settings, rows, validator
         self.seed, self.team, self.progress = seed, team, progress
         self.schedule = Schedule.plan(settings, rows.batch, players.shape.target.width, players.pace)
-        passages = "passage" in players.kinds and judge.allows_passages
-        self.standing = Standing(kind="passage" if passages else "anywhere", passages=passages)
-        self.game = Game(players.train(), settings, judge.selector(self.standing.kind), team)
+        passages = "passage" in players.kinds and validator.allows_passages
+        self.state = LoopState(kind="passage" if passages else "anywhere", passages=passages)
+        self.game = Game(players.train(), settings, validator.selector(self.state.kind), team)
         self.optimiser = Optimiser(players, settings, team, self.schedule.steps)
 
     def run(self, checkpoints: CheckpointFile | None = None) -> None:
         self._resume(checkpoints)
-        for number in range(len(self.standing.history), self.schedule.rounds):
+        for number in range(len(self.state.history), self.schedule.rounds):
             losses = self._play_round(number)
             self._choose_kind(number)
-            self._judge_round(number, losses)
+            self._validate(number, losses)
             if checkpoints is not None and self.team.leads:
-                checkpoints.save({"optimiser": self.optimiser.state(), "standing": vars(self.standing)})
+                saved = {name: part.state_dict() for name, part in self.optimiser.saved.items()}
+                checkpoints.save(saved | {"loop": vars(self.state)})
 
     def best(self) -> tuple[Players, dict[str, Any]]:
         """The players of the kept checkpoint, and its entry in the history."""
-        self.optimiser.averaged.load_state_dict(self.standing.best_weights)
-        return self.optimiser.averaged, self.standing.history[self.standing.best_round]
+        self.optimiser.averaged.load_state_dict(self.state.best_weights)
+        return self.optimiser.averaged, self.state.history[self.state.best_round]
 
     def train_probe(self, complements: Supervision) -> None:
         """A fresh predictor learns from the final complements."""
@@ -103,9 +104,9 @@ class Loop:
         """Gives the mean of each loss."""
         sums: Counter[str] = Counter()
         warm, rng, game = number < self.schedule.warm_rounds, self._reseed(number), self.game
-        game.players.adopt(self.standing.kind)
-        game.selector = self.judge.selector(self.standing.kind)
-        game.passages = self.judge.selector("passage") if self.standing.passages else None
+        game.players.adopt(self.state.kind)
+        game.selector = self.validator.selector(self.state.kind)
+        game.passages = self.validator.selector("passage") if self.state.passages else None
         starting = self.settings.supervise == "start"
         marked = self.rows.marked_rows if warm or not starting else np.zeros(0, np.int64)
         first = number * self.schedule.round_steps
@@ -123,37 +124,38 @@ class Loop:
         return {name: self.team.mean(total / self.schedule.round_steps) for name, total in sums.items()}
 
     def _choose_kind(self, number: int) -> None:
-        standing, averaged = self.standing, self.optimiser.averaged
+        state, averaged = self.state, self.optimiser.averaged
         self.team.average(buffer for name, buffer in averaged.named_buffers() if name.endswith("moments"))
-        if not standing.passages or number < self.schedule.warm_rounds:
+        if not state.passages or number < self.schedule.warm_rounds:
             return
         early = 2 * number < self.schedule.rounds
-        holds, running = self.team.decide(lambda: self.judge.passages(averaged, early=early))
+        holds, running = self.team.decide(lambda: self.validator.passages(averaged, early=early))
         kind: Kind = "passage" if holds else "anywhere"
-        since = standing.since if kind == standing.kind else number
-        self.standing = replace(standing, kind=kind, passages=running, since=since)
+        since = state.since if kind == state.kind else number
+        self.state = replace(state, kind=kind, passages=running, since=since)
 
-    def _judge_round(self, number: int, losses: dict[str, float]) -> None:
+    def _validate(self, number: int, losses: dict[str, float]) -> None:
         """A checkpoint of the warm-up or of another kind stands in only until there is a proper one.
 
         In a tie the later one wins, since quotes go on improving after the loss has levelled off.
         """
-        standing, averaged = self.standing, self.optimiser.averaged
-        warm, since = number < self.schedule.warm_rounds, max(standing.since, self.schedule.warm_rounds)
-        rivals = [entry["loss"] for entry in standing.history[since:] if standing.best_round >= since]
+        state, averaged = self.state, self.optimiser.averaged
+        warm, since = number < self.schedule.warm_rounds, max(state.since, self.schedule.warm_rounds)
+        rivals = [entry["loss"] for entry in state.history[since:] if state.best_round >= since]
         entry = {"step": (number + 1) * self.schedule.round_steps, "stage": "warm-up" if warm else "game"}
-        figures = self.team.decide(lambda: self.judge.figures(averaged, standing.kind))
-        if figures["loss"] < min(rivals, default=math.inf) + self.judge.tie:
-            standing = replace(standing, best_round=number, best_weights=copy.deepcopy(averaged.state_dict()))
-        history = [*standing.history, entry | figures | {"kind": standing.kind, "losses": losses}]
-        self.standing = replace(standing, history=history, baseline=list(self.game.policy.recent))
+        figures = self.team.decide(lambda: self.validator.figures(averaged, state.kind))
+        if figures["loss"] < min(rivals, default=math.inf) + self.validator.tie:
+            state = replace(state, best_round=number, best_weights=copy.deepcopy(averaged.state_dict()))
+        history = [*state.history, entry | figures | {"kind": state.kind, "losses": losses}]
+        self.state = replace(state, history=history, baseline=list(self.game.policy.recent))
 
     def _resume(self, checkpoints: CheckpointFile | None) -> None:
-        state = self.team.decide(lambda: None if checkpoints is None else checkpoints.load())
-        if state is not None:
-            self.optimiser.restore(state["optimiser"])
-            self.standing = Standing(**state["standing"])
-            self.game.policy.recent.extend(self.standing.baseline)
+        saved = self.team.decide(lambda: None if checkpoints is None else checkpoints.load())
+        if saved is not None:
+            for name, part in self.optimiser.saved.items():
+                part.load_state_dict(saved[name])
+            self.state = LoopState(**saved["loop"])
+            self.game.policy.recent.extend(self.state.baseline)
 
     def _batches(self, rows: Supervision, first: int, count: int) -> Iterator[Ints]:
         like_lengths = self.game.players.pace.like_lengths

@@ -37,9 +37,8 @@ def generator_cost(
     elif settings.reward == "authors":
         cost = 0.1 * predictor + 1.2 * (predictor - complement)
     else:
-        cost = predictor + gap_loss(
-            predictor, complement, recipe.MARGIN if settings.reward == "likelihood" else recipe.HARD_MARGIN
-        )
+        margin = recipe.MARGIN if settings.reward == "likelihood" else recipe.HARD_MARGIN
+        cost = predictor + gap_loss(predictor, complement, margin)
     if settings.selection == "independent":
         cost = cost + torch.from_numpy(size_losses(mask, batch, settings, keep)).to(cost)
     return cost

@@ -19,15 +19,15 @@ class Optimiser:
         for network in self.averaged.modules():  # A copy's weights are no longer in the one block that cuDNN needs.
             if isinstance(network, nn.RNNBase):
                 network.flatten_parameters()
-        self._groups = [group for group in players.parameter_groups(settings) if group.parameters]
-        self.adam = torch.optim.Adam([{"params": group.parameters} for group in self._groups], fused=True)
+        self.adam = torch.optim.Adam(_parameter_groups(players, settings), fused=True)
+        self.saved: dict[str, Any] = {"players": players, "averaged": self.averaged, "adam": self.adam}
         self._ramp = max(1.0, players.pace.ramp * steps)
-        self._forgetting = 1 / max(1.0, players.pace.memory * steps)
+        self._average_rate = 1 / max(1.0, players.pace.memory * steps)
 
     def step(self, loss: Tensor, number: int, *, warm: bool = False, only: str = "") -> None:
         """`number` counts from 0. `only` names the one part of the players whose average should move."""
-        for options, group in zip(self.adam.param_groups, self._groups, strict=True):
-            options["lr"] = (group.warm_rate if warm else group.game_rate) * min(1, (number + 1) / self._ramp)
+        for group in self.adam.param_groups:
+            group["lr"] = group["warm_lr" if warm else "game_lr"] * min(1, (number + 1) / self._ramp)
         self.adam.zero_grad()
         loss.backward()
         learning = [parameter for parameter in self.players.parameters() if parameter.grad is not None]
@@ -35,20 +35,21 @@ class Optimiser:
             self.team.average(parameter.grad for parameter in learning if parameter.grad is not None)
             nn.utils.clip_grad_norm_(learning, recipe.MAX_GRADIENT_NORM, foreach=True)
             self.adam.step()
-            averaged, current = (_moving(players.get_submodule(only)) for players in (self.averaged, self.players))
-            torch._foreach_lerp_(averaged, current, max(self._forgetting, 4 / (number + 4)))
-
-    def state(self) -> dict[str, Any]:
-        return {name: part.state_dict() for name, part in self._parts().items()}
-
-    def restore(self, state: dict[str, Any]) -> None:
-        for name, part in self._parts().items():
-            part.load_state_dict(state[name])
-
-    def _parts(self) -> dict[str, Any]:
-        return {"players": self.players, "averaged": self.averaged, "adam": self.adam}
+            averaged, current = (_averaged_tensors(own.get_submodule(only)) for own in (self.averaged, self.players))
+            torch._foreach_lerp_(averaged, current, max(self._average_rate, 4 / (number + 4)))
 
 
-def _moving(module: nn.Module) -> list[Tensor]:
+def _parameter_groups(players: Players, settings: Settings) -> list[dict[str, Any]]:
+    """A Hugging Face encoder learns slowly. `policy_rate` holds only in the game."""
+    rate, slow = settings.learning_rate, settings.learning_rate * recipe.PRETRAINED_RATE
+    pretrained = [own for name, own in players.named_parameters() if name.startswith("predictor.encoder.network.")]
+    policy = players.policy_parameters()
+    special = {*pretrained, *policy}
+    others = [own for own in players.parameters() if own not in special]
+    groups = (pretrained, slow, slow), (others, rate, rate), (policy, rate, settings.policy_rate or rate)
+    return [{"params": own, "warm_lr": warm, "game_lr": game} for own, warm, game in groups if own]
+
+
+def _averaged_tensors(module: nn.Module) -> list[Tensor]:
     moments = [buffer for name, buffer in module.named_buffers() if name.endswith("moments")]
     return [*module.parameters(), *moments]

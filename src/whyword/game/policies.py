@@ -12,12 +12,12 @@ from whyword.batches.batch import Batch
 from whyword.game.team import Team
 from whyword.players.tensors import total
 from whyword.selection.selector import Search, Selector, random_scores
-from whyword.settings import Settings
 
 
 class Policy:
-    def __init__(self) -> None:
-        self.recent: deque[float] = deque(maxlen=recipe.BASELINE_BATCHES)  # mean costs, if it remembers any
+    def __init__(self, team: Team) -> None:
+        self.team = team
+        self.recent: deque[float] = deque(maxlen=recipe.BASELINE_BATCHES)  # mean costs, for REINFORCE's baseline
 
     def draw(
         self, scores: Floats, batch: Batch, selector: Selector, rng: np.random.Generator, counted: Mask | None = None
@@ -35,10 +35,6 @@ class PairedPolicy(Policy):
     Both masks are real rationales read by the real predictor, and each is the other's baseline.
     """
 
-    def __init__(self, team: Team) -> None:
-        super().__init__()
-        self.team = team
-
     def draw(
         self, scores: Floats, batch: Batch, selector: Selector, rng: np.random.Generator, counted: Mask | None = None
     ) -> list[Mask]:
@@ -53,7 +49,7 @@ class PairedPolicy(Policy):
         row = torch.from_numpy(batch.row).to(scores.device)
         moved, grown, differing = total(torch.stack((change * scores, change, change.abs()), 1), row, len(batch)).T
         advantage = costs[0] - costs[1]
-        # More words always help, but the threshold fixes the budget: charge each word this batch's going price.
+        # More words always help, but the threshold fixes the budget: take off what the extra words explain.
         advantage = advantage - grown * (advantage @ grown) / (grown @ grown + 1e-6)
         return recipe.REWARD_WEIGHT * advantage.detach() * moved / (1 + differing.detach())
 
@@ -93,7 +89,4 @@ class RandomPolicy(Policy):
         return torch.zeros_like(costs[0])
 
 
-def policy_for(settings: Settings, team: Team) -> Policy:
-    if settings.selection == "exact":
-        return PairedPolicy(team)
-    return IndependentPolicy() if settings.selection == "independent" else RandomPolicy()
+POLICIES = {"exact": PairedPolicy, "independent": IndependentPolicy, "random": RandomPolicy}  # by `selection`

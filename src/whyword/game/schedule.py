@@ -30,9 +30,8 @@ class Schedule:
         rows = min(int(np.clip(recipe.STEP_WORDS // length, 2, most_rows)), max(4, len(batch) // 8), len(batch))
         epoch = len(batch) / rows
         passes = recipe.PASSES * min(1, recipe.USUAL_PASS_STEPS / epoch) ** recipe.ROW_POWER
-        passes *= (
-            float(np.clip(length * recipe.STEP_ROWS[0] / recipe.STEP_WORDS, 1, 5)) ** recipe.LENGTH_POWER
-        )  # A step has few long texts.
+        longer = float(np.clip(length * recipe.STEP_ROWS[0] / recipe.STEP_WORDS, 1, 5))  # A step has few long texts.
+        passes *= longer**recipe.LENGTH_POWER
         affordable = max(passes, recipe.CHEAP_WORDS / len(batch.ids))
         passes = min(passes * math.log2(max(outputs, 2)) ** recipe.CLASS_POWER, affordable, pace.most_passes)
         fewest = min(

@@ -56,7 +56,7 @@ class Team:
         return float(tensor)
 
     def decide(self, decision: Callable[[], T]) -> T:
-        """The leader decides, and everyone gets its answer."""
+        """Only rank 0 calls `decision`, and broadcasts the result."""
         box: list[Any] = [decision() if self.leads else None]
         if self.size > 1:
             distributed.broadcast_object_list(box, src=0, group=self.group)

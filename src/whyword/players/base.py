@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -34,7 +34,7 @@ class Shape:
 class Generated(NamedTuple):
     outputs: Tensor  # [rows, outputs] from the whole text
     scores: Tensor  # [words] or, as are the next two, [words, questions]
-    opinions: tuple[Tensor, ...] = ()  # those that the scores are blended from
+    terms: tuple[Tensor, ...] = ()  # that the scores are a weighted sum of
     topic: Tensor | None = None  # the topic model's estimate of the chance of being selected
     states: Tensor | None = None  # [words, width] the encoder's
 
@@ -44,42 +44,30 @@ class Minibatch(NamedTuple):
 
     inputs: Inputs  # the generator's
     loss: Callable[[Tensor], Tensor]  # from outputs [rows, outputs] to their mean loss
-    select: Callable[[Tensor], Tensor] | None  # from scores to passages, while those are in the running
-
-
-class Group(NamedTuple):
-    parameters: list[nn.Parameter]
-    warm_rate: float
-    game_rate: float
+    select: Callable[[Tensor], Tensor] | None  # from scores to passages, until passages are ruled out
 
 
 class Players(nn.Module):
     """`adversary` plays in the game. `probe` is trained afresh on the final complements."""
 
     format = "torch"
-    pace: ClassVar[recipe.Pace] = recipe.SHARED_PACE
-    kinds: tuple[Kind, ...] = ("anywhere",)  # those that they can tell apart
+    kinds: tuple[Kind, ...] = ("anywhere",)  # of rationale, that these players can score words for
+    pace: recipe.Pace
+    hidden: int  # the setting, or its default for these players
+    predictor: Any
 
     def __init__(self, settings: Settings, shape: Shape, *, adversary: nn.Module, probe: nn.Module) -> None:
         super().__init__()
         self.shape = shape
         self.adversary = adversary if settings.adversary else None
         self.probe: nn.Module | None = probe
-        self.introspection: Tensor  # How much of the told label's effect is let through.
+        self.introspection: Tensor  # From 0 to 1: how far the classifier's label counts in the generator's scores.
         self.register_buffer("introspection", torch.tensor(float(settings.introspect)))
-
-    @classmethod
-    def default_width(cls, shape: Shape) -> int:
-        """The value of `hidden` where the user gives none."""
-        raise NotImplementedError
 
     def adopt(self, kind: Kind) -> None:
         """Score words for this kind of rationale from now on."""
 
     def generate(self, inputs: Inputs) -> Generated:
-        raise NotImplementedError
-
-    def predict(self, inputs: Inputs) -> Tensor:
         raise NotImplementedError
 
     def warm_up_losses(self, step: Minibatch) -> Losses:
@@ -88,7 +76,7 @@ class Players(nn.Module):
 
     def extra_losses(self, generated: Generated, step: Minibatch) -> Losses:
         """What these players add to the paper's losses in each step of the game."""
-        return {}
+        raise NotImplementedError
 
     def span_loss(self, inputs: Inputs, inside: Tensor, known: Tensor) -> Tensor:
         """Supervision: score the words `inside` human spans above the others. Only `known` words count."""
@@ -96,22 +84,14 @@ class Players(nn.Module):
 
     def policy_parameters(self) -> list[nn.Parameter]:
         """Those that only the generator's reward trains."""
-        raise NotImplementedError
-
-    def parameter_groups(self, settings: Settings) -> list[Group]:
-        policy, rate = set(self.policy_parameters()), settings.learning_rate
-        learning = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        return [
-            Group([parameter for parameter in learning if parameter not in policy], rate, rate),
-            Group([parameter for parameter in learning if parameter in policy], rate, settings.policy_rate or rate),
-        ]
+        return []
 
     def extra_parts(self) -> dict[str, bytes]:
         """What a model folder must hold, beside the weights, to build these players again."""
-        return {}
+        return self.predictor.encoder.parts()
 
     def told(self, outputs: Tensor, flip: Tensor) -> Tensor:
-        """Eq. 11 for each text, [texts, outputs]: the decision or, where `flip` is 1, the runner-up."""
+        """Eq. 11, [texts, outputs]: the label that the generator is told. Where `flip` is 1, it is the runner-up."""
         outputs, flip = outputs.detach(), flip[:, None]
         if self.shape.target.scored:
             told = (outputs * 0).scatter(1, outputs.topk(2, dim=1).indices, torch.cat((1 - flip, flip), dim=1))
@@ -131,7 +111,7 @@ class Players(nn.Module):
     def forward(self, role: Role, inputs: Inputs) -> tuple[Tensor, ...]:
         if role == "generator":
             return self.generate(inputs)[:2]
-        return (self.predict(inputs) if role == "predictor" else getattr(self, role)(inputs),)
+        return (getattr(self, role)(inputs),)
 
     def run(self, role: Role, arrays: Arrays) -> list[Floats]:
         with torch.inference_mode(), full_precision(self.device):

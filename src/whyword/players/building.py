@@ -14,16 +14,11 @@ from whyword.settings import Settings
 
 def build_players(settings: Settings, reader: Reader, target: Target, network: Any = None) -> Players:
     """In single precision, whatever torch's default. `network` is a Hugging Face encoder, if one is named."""
-    return _players(settings, reader, target, network).float()
-
-
-def _players(settings: Settings, reader: Reader, target: Target, network: Any) -> Players:
-    shape = Shape(reader.width, target, reader.task.parts, reader.task.name == "relation")
-    if network is not None:
-        from whyword.players import transformer  # Importing transformers takes seconds.
-
-        kind = transformer.PretrainedPresencePlayers if target.by_presence else transformer.PretrainedPlayers
-        return kind(settings, shape, transformer.TransformerEncoder(network, relation=shape.relation))
+    shape, encoder = Shape(reader.width, target, reader.task.parts, reader.task.name == "relation"), None
     if architecture_of(settings.encoder).name == "paper":
-        return SeparatePlayers(settings, shape)
-    return (PresencePlayers if target.by_presence else SharedPlayers)(settings, shape)
+        return SeparatePlayers(settings, shape).float()
+    if network is not None:
+        from whyword.players.transformer import TransformerEncoder  # Importing transformers takes seconds.
+
+        encoder = TransformerEncoder(network, shape)
+    return (PresencePlayers if target.by_presence else SharedPlayers)(settings, shape, encoder).float()

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from whyword import recipe
+from whyword.players.base import Shape
 from whyword.players.tensors import Inputs, drop, gather
 from whyword.text.precision import has_bfloat16
 
@@ -14,6 +15,10 @@ _MOST_CELLS = 32_768
 
 class Encoder(nn.Module):
     width: int
+
+    def parts(self) -> dict[str, bytes]:
+        """What a model folder must hold, beside the weights, to build it again."""
+        return {}
 
 
 class Distances(nn.Module):
@@ -35,12 +40,12 @@ class SentenceLSTM(Encoder):
     sequences, which are slow on a CPU and do not export.
     """
 
-    def __init__(self, *, vectors: int, width: int, relation: bool) -> None:
+    def __init__(self, shape: Shape, width: int) -> None:
         super().__init__()
         self.width = width
         inner, half = width * 3 // 4, width // 2
-        self.project = nn.Linear(vectors, inner)
-        self.distances = Distances(inner, spread=0.1) if relation else None
+        self.project = nn.Linear(shape.vectors, inner)
+        self.distances = Distances(inner, spread=0.1) if shape.relation else None
         self.lstm = nn.LSTM(inner + 1, half, bidirectional=True)
         with torch.no_grad():
             for weight in (self.lstm.weight_ih_l0, self.lstm.weight_ih_l0_reverse):
@@ -76,11 +81,11 @@ class SentenceLSTM(Encoder):
 class WordLayer(Encoder):
     """Each word alone through one layer. It has too little room to memorise texts, and costs almost nothing."""
 
-    def __init__(self, *, vectors: int, width: int, relation: bool) -> None:
+    def __init__(self, shape: Shape, width: int) -> None:
         super().__init__()
         self.width = width
-        self.project = nn.Linear(vectors, width)
-        self.distances = Distances(width, spread=0.1) if relation else None
+        self.project = nn.Linear(shape.vectors, width)
+        self.distances = Distances(width, spread=0.1) if shape.relation else None
 
     def forward(self, inputs: Inputs) -> Tensor:
         table = self.project(drop(inputs["vectors"], recipe.DROPOUT, self.training))

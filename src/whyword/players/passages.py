@@ -1,17 +1,21 @@
 """What players need to find passages: a gate that knows a word's sentence and place, and a topic model."""
 
+from typing import ClassVar
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from whyword import recipe
-from whyword.players.base import Generated, Losses, Minibatch, Players, Shape
+from whyword.model.targets import Several
+from whyword.players.base import Generated, Losses, Minibatch, Players, Shape, span_loss
+from whyword.players.encoders import Encoder, SentenceLSTM, WordLayer
 from whyword.players.tensors import Inputs, drop, gather, group_mean
 from whyword.players.topic import hardness, position_loss, topic_loss
 from whyword.settings import Settings
 
 
-class Spread(nn.Module):
+class RunningNorm(nn.Module):
     """Standardise each column by running statistics, so that selection costs mean the same on every data set."""
 
     def __init__(self, columns: tuple[int, ...] = ()) -> None:
@@ -28,29 +32,52 @@ class Spread(nn.Module):
 
 
 class PassagePlayers(Players):
-    """A word's score joins opinions, which `blend` weighs. Each is [words, *columns], with a column for each question.
+    """A word's score is a sum of terms, which `blend` weighs. Each is [words] or [words, questions].
 
     The *gate* is the word's weight in the full-text classifier, so the generator never starts from nothing. The *topic
     model* is linear in the frozen vectors of the word's clause and sentence, and learns from the selection itself: too
     simple to memorise, it keeps what the evidence has in common and drops the rest.
     """
 
-    def __init__(
-        self, settings: Settings, shape: Shape, columns: tuple[int, ...], *, adversary: nn.Module, probe: nn.Module
-    ) -> None:
+    predictor_type: ClassVar[type[nn.Module]]
+    span_scale: ClassVar[int]  # by which the scores are multiplied when they learn from human spans
+
+    def __init__(self, settings: Settings, shape: Shape, encoder: Encoder | None) -> None:
+        """`encoder` takes the place of the built-in one."""
+        adversary = self.predictor_type(WordLayer(shape, recipe.COMPLEMENT_WIDTH), shape)
+        probe = self.predictor_type(SentenceLSTM(shape, recipe.COMPLEMENT_WIDTH), shape)
         super().__init__(settings, shape, adversary=adversary, probe=probe)
-        self.columns = columns
+        self.hidden = settings.hidden or recipe.WIDTHS[shape.target.width > recipe.FEW_OUTPUTS or shape.parts > 1]
+        self.columns = columns = (len(shape.target.questions),) if isinstance(shape.target, Several) else ()
         self.sentence_gate = nn.Parameter(torch.zeros(*columns, shape.vectors))
         self.topic = nn.Parameter(torch.zeros(2, *columns, shape.vectors))  # for the word's clause, and its sentence
         self.place = nn.Parameter(torch.zeros(2, *columns, recipe.PLACES))  # for the gate, and for the topic model
-        self.gate_spread, self.topic_spread = Spread(columns), Spread(columns)
+        self.gate_spread, self.topic_spread = RunningNorm(columns), RunningNorm(columns)
+        self.predictor = self.predictor_type(encoder or SentenceLSTM(shape, self.hidden), shape)
         self.poorest: Tensor
         self.register_buffer("poorest", torch.tensor(recipe.POOREST))
         self.blend: Tensor
         self.register_buffer("blend", torch.tensor(recipe.GATE_ALONE))
 
+    def warm_up_losses(self, step: Minibatch) -> Losses:
+        generated = self.generate(step.inputs)
+        return self._full_text_losses(generated, step) | self._topic_losses(generated, step, warm=True)
+
+    def extra_losses(self, generated: Generated, step: Minibatch) -> Losses:
+        return self._full_text_losses(generated, step) | self._topic_losses(generated, step, warm=False)
+
+    def span_loss(self, inputs: Inputs, inside: Tensor, known: Tensor) -> Tensor:
+        """The spans rank words within a text. The threshold says how many to keep."""
+        (_, scores, _, topic, _), texts = self.generate(inputs), _units("text", inputs)
+        level = group_mean(inside, *texts).logit(recipe.SPAN_DOUBT)
+        loss = span_loss(self.span_scale * (scores - group_mean(scores, *texts)) + level, inside, known)
+        return loss if topic is None else loss + functional.mse_loss(topic[known], inside[known])
+
+    def _full_text_losses(self, generated: Generated, step: Minibatch) -> Losses:
+        return {"full_text": step.loss(generated.outputs)}
+
     def _context(self, shared: Tensor, inputs: Inputs) -> Tensor:
-        """The part of the gate that a word has from its sentence's words, from what they `shared`, and its place."""
+        """The gate's terms from a word's sentence and position. `shared` is what each word gives to its sentence."""
         vectors, sentences = drop(inputs["vectors"], recipe.DROPOUT, self.training), _units("sentence", inputs)
         bag = gather(self._linear(vectors, self.sentence_gate[None])[0], inputs["ids"])
         return group_mean(shared, *sentences) + group_mean(bag, *sentences, 0.5) + self._places(inputs)[0]
@@ -71,7 +98,7 @@ class PassagePlayers(Players):
         assert generated.topic is not None
         inputs, blend = step.inputs, self.blend.new_tensor(recipe.GATE_ALONE if warm else recipe.BLENDS["passage"])
         with torch.no_grad():
-            scores = self._blended(generated.opinions, None, blend, inputs)
+            scores = self._blended(generated.terms, None, blend, inputs)
             if self.columns:  # Or the topic model of a faint aspect would settle on a clearer one that agrees with it.
                 scores = scores - recipe.ASPECT_RIVALRY * (scores.amax(dim=1, keepdim=True) - scores)
             chosen = step.select(scores)
@@ -80,12 +107,12 @@ class PassagePlayers(Players):
         loss = topic_loss(generated.topic, chosen, hard) + position_loss(generated.topic, self._places(inputs)[1])
         return {"topic": loss + decay}
 
-    def _blended(self, opinions: tuple[Tensor, ...], heard: Tensor | None, blend: Tensor, inputs: Inputs) -> Tensor:
-        """Locality raises the bar in texts that are rich in evidence, and lowers it in the others."""
-        (summed, *others), (*weights, locality), spread = opinions, blend.unbind(), blend.new_ones(())
-        for opinion, weight, adds in zip(others, weights, recipe.OPINION_SPREADS, strict=False):
-            summed, spread = summed + weight * opinion, spread + adds * weight
-        scores = (summed if heard is None else summed + heard) / spread
+    def _blended(self, terms: tuple[Tensor, ...], label_term: Tensor | None, blend: Tensor, inputs: Inputs) -> Tensor:
+        """`locality` lowers the scores in texts that are rich in evidence, and raises them in the others."""
+        (summed, *others), (*weights, locality), spread = terms, blend.unbind(), blend.new_ones(())
+        for term, weight, adds in zip(others, weights, recipe.OPINION_SPREADS, strict=False):
+            summed, spread = summed + weight * term, spread + adds * weight
+        scores = (summed if label_term is None else summed + label_term) / spread
         richness = group_mean(scores.clamp(-20, 20).exp(), *_units("text", inputs)).log()
         return scores - locality * richness.maximum(self.poorest)
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from whyword import recipe
-from whyword.model.targets import Target
+from whyword.players.base import Shape
 from whyword.players.encoders import Encoder
 from whyword.players.tensors import Inputs, drop, text_totals
 
@@ -12,12 +12,12 @@ from whyword.players.tensors import Inputs, drop, text_totals
 class Head(nn.Module):
     """Pooled texts [texts, width] give outputs [rows, outputs]. A pair is read as [q, p, q * p, |q - p|]."""
 
-    def __init__(self, *, width: int, parts: int, target: Target) -> None:
+    def __init__(self, width: int, shape: Shape) -> None:
         super().__init__()
-        self.parts, self.centred = parts, target.scored
-        self.linear = nn.Linear(width * (4 if parts == 2 else 1), target.width)
+        self.parts, self.centred = shape.parts, shape.target.scored
+        self.linear = nn.Linear(width * (4 if shape.parts == 2 else 1), shape.target.width)
         self.prior: Tensor
-        self.register_buffer("prior", torch.tensor(target.prior), persistent=False)
+        self.register_buffer("prior", torch.tensor(shape.target.prior), persistent=False)
 
     def forward(self, pooled: Tensor) -> Tensor:
         if self.parts == 2:
@@ -25,8 +25,8 @@ class Head(nn.Module):
             pooled = torch.cat((first, second, first * second, (first - second).abs()), dim=1)
         return self.linear(drop(pooled, recipe.DROPOUT, self.training)) + self.prior
 
-    def leanings(self, states: Tensor) -> Tensor:
-        """[words, outputs]: where each state [words, width] alone would push the outputs. Of a pair, q's part."""
+    def word_logits(self, states: Tensor) -> Tensor:
+        """[words, outputs]: the outputs for each state [words, width] alone, without the bias. Of a pair, q's part."""
         weights = self.linear.weight[:, : states.shape[1]]
         return states @ (weights - weights.mean(0) if self.centred else weights).T
 
@@ -38,9 +38,9 @@ def gated_mean(states: Tensor, gate: Tensor, inputs: Inputs) -> Tensor:
 
 
 class GatedPredictor(nn.Module):
-    def __init__(self, encoder: Encoder, head: Head) -> None:
+    def __init__(self, encoder: Encoder, shape: Shape) -> None:
         super().__init__()
-        self.encoder, self.head = encoder, head
+        self.encoder, self.head = encoder, Head(encoder.width, shape)
         self.gate = nn.Linear(encoder.width, 1)
 
     def forward(self, inputs: Inputs) -> Tensor:
@@ -50,5 +50,5 @@ class GatedPredictor(nn.Module):
     def evidence(self, inputs: Inputs) -> Tensor:
         """[words, outputs]: what each word adds to the outputs, beyond the prior and up to a factor for its text."""
         states, bias = self.encoder(inputs), self.head.linear.bias
-        leanings = self.head.leanings(states) + (bias - bias.mean() if self.head.centred else bias)
-        return torch.sigmoid(self.gate(states)) * leanings
+        logits = self.head.word_logits(states) + (bias - bias.mean() if self.head.centred else bias)
+        return torch.sigmoid(self.gate(states)) * logits

@@ -7,8 +7,8 @@ from torch.nn import functional
 
 from whyword import recipe
 from whyword.model.targets import Several, Target
-from whyword.players.base import Generated, Kind, Losses, Minibatch, Shape, span_loss
-from whyword.players.encoders import Encoder, SentenceLSTM, WordLayer
+from whyword.players.base import Generated, Kind, Losses, Minibatch, Shape
+from whyword.players.encoders import Encoder
 from whyword.players.passages import PassagePlayers
 from whyword.players.tensors import Inputs, drop, gather, group_mean, total
 from whyword.settings import Settings
@@ -44,8 +44,8 @@ class PresenceHead(nn.Module):
         summed = total(odds, *texts)
         if self.classes is None:
             return summed.log(), logits
-        leanings = total(odds[:, self.owner] * self.classes(states), *texts) / summed[:, self.owner] + self.class_prior
-        chances = leanings.clamp(-30, 30).exp()
+        pooled = total(odds[:, self.owner] * self.classes(states), *texts) / summed[:, self.owner] + self.class_prior
+        chances = pooled.clamp(-30, 30).exp()
         totals = total(chances.T, self.owner, self.questions).T
         return ((summed / totals)[:, self.owner] * chances).log(), logits
 
@@ -62,11 +62,11 @@ class PresencePredictor(nn.Module):
         """[words, questions, classes]: what each word adds to each class of an aspect, against its other classes."""
         head, states = self.head, self.encoder(inputs)
         assert head.classes is not None
-        odds, leanings = head(states, inputs)[1].clamp(-30, 30).exp(), head.classes(states)
+        odds, class_logits = head(states, inputs)[1].clamp(-30, 30).exp(), head.classes(states)
         shares = odds / group_mean(odds, inputs["text"], inputs["text_sizes"])
         owned = functional.one_hot(head.owner).T  # [questions, width]
-        leanings = leanings - group_mean(leanings.T, head.owner, owned.sum(dim=1)).T
-        return shares[:, :, None] * leanings[:, None] * owned
+        class_logits = class_logits - group_mean(class_logits.T, head.owner, owned.sum(dim=1)).T
+        return shares[:, :, None] * class_logits[:, None] * owned
 
 
 class PresencePlayers(PassagePlayers):
@@ -79,25 +79,16 @@ class PresencePlayers(PassagePlayers):
     each aspect may have a passage.
     """
 
-    pace = recipe.PRESENCE_PACE
+    predictor_type, span_scale = PresencePredictor, 1
 
-    def __init__(self, settings: Settings, shape: Shape, encoder: Encoder | None = None) -> None:
-        def lstm(width: int) -> Encoder:
-            return SentenceLSTM(vectors=shape.vectors, width=width, relation=shape.relation)
-
-        words = WordLayer(vectors=shape.vectors, width=recipe.COMPLEMENT_WIDTH, relation=shape.relation)
-        adversary, probe = PresencePredictor(words, shape), PresencePredictor(lstm(recipe.COMPLEMENT_WIDTH), shape)
-        super().__init__(settings, shape, (adversary.head.questions,), adversary=adversary, probe=probe)
+    def __init__(self, settings: Settings, shape: Shape, encoder: Encoder | None) -> None:
+        super().__init__(settings, shape, encoder)
+        self.pace = recipe.PRESENCE_PACE if encoder is None else recipe.PRETRAINED_PRESENCE_PACE
         self.introspection.zero_()  # Each question has scores of its own, so there is no label to tell.
-        self.predictor = PresencePredictor(encoder or lstm(settings.hidden or self.default_width(shape)), shape)
         self.whole = PresenceHead(self.predictor.encoder.width, shape)
         self.shared_gate = nn.Parameter(torch.zeros(self.predictor.encoder.width, *self.columns))
         if _usually_judged(shape.target):
             self.kinds = "passage", "anywhere"
-
-    @classmethod
-    def default_width(cls, shape: Shape) -> int:
-        return recipe.WIDTHS[shape.target.width > recipe.FEW_OUTPUTS]
 
     def adopt(self, kind: Kind) -> None:
         """Evidence from anywhere has no topic, and is ranked by the logits as they are."""
@@ -110,33 +101,14 @@ class PresencePlayers(PassagePlayers):
             return Generated(outputs, logits, states=states)
         outputs, logits = self.whole(states, inputs, self._context(states @ self.shared_gate, inputs))
         topic = self._topic(inputs)
-        opinions = self.gate_spread(logits), self.topic_spread(topic.detach())
-        scores = self._blended(opinions, None, self.blend, inputs) if self.blend[0] else logits
-        return Generated(outputs, scores, opinions, topic, states)
-
-    def predict(self, inputs: Inputs) -> Tensor:
-        return self.predictor(inputs)
-
-    def warm_up_losses(self, step: Minibatch) -> Losses:
-        generated = self.generate(step.inputs)
-        return self._full_text_losses(generated, step) | self._topic_losses(generated, step, warm=True)
-
-    def extra_losses(self, generated: Generated, step: Minibatch) -> Losses:
-        return self._full_text_losses(generated, step) | self._topic_losses(generated, step, warm=False)
-
-    def span_loss(self, inputs: Inputs, inside: Tensor, known: Tensor) -> Tensor:
-        (_, scores, _, topic, _), texts = self.generate(inputs), (inputs["text"], inputs["text_sizes"])
-        scores = scores - group_mean(scores, *texts) + group_mean(inside, *texts).logit(recipe.SPAN_DOUBT)
-        loss = span_loss(scores, inside, known)
-        return loss if topic is None else loss + functional.mse_loss(topic[known], inside[known])
-
-    def policy_parameters(self) -> list[nn.Parameter]:
-        return []
+        terms = self.gate_spread(logits), self.topic_spread(topic.detach())
+        scores = self._blended(terms, None, self.blend, inputs) if self.blend[0] else logits
+        return Generated(outputs, scores, terms, topic, states)
 
     def _full_text_losses(self, generated: Generated, step: Minibatch) -> Losses:
         """The predictor's head reads the whole text too, since a step has few quotes for a rare label."""
         also, _ = self.predictor.head(generated.states, step.inputs)
-        return {"full_text": step.loss(generated.outputs), "predictor_on_full_text": step.loss(also)}
+        return super()._full_text_losses(generated, step) | {"predictor_on_full_text": step.loss(also)}
 
 
 def _usually_judged(target: Target) -> bool:

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from whyword import recipe
+from whyword.players.base import Shape
 from whyword.players.encoders import Distances, Encoder
 from whyword.players.predictors import Head
 from whyword.players.tensors import Inputs, drop, gather
@@ -13,11 +14,12 @@ from whyword.players.tensors import Inputs, drop, gather
 class TextRNN(Encoder):
     """The paper's encoder: a bidirectional LSTM or GRU over the whole text, with unselected words zeroed in place."""
 
-    def __init__(self, *, vectors: int, width: int, relation: bool, cell: str) -> None:
+    def __init__(self, shape: Shape, width: int, cell: str) -> None:
         super().__init__()
         self.width = width
-        self.distances = Distances(recipe.DISTANCE_WIDTH, spread=0.5) if relation else None
-        network, inputs = nn.LSTM if cell == "lstm" else nn.GRU, vectors + 2 * recipe.DISTANCE_WIDTH * relation
+        self.distances = Distances(recipe.DISTANCE_WIDTH, spread=0.5) if shape.relation else None
+        network = nn.LSTM if cell == "lstm" else nn.GRU
+        inputs = shape.vectors + 2 * recipe.DISTANCE_WIDTH * shape.relation
         self.onward, self.backward = network(inputs, width // 2), network(inputs, width // 2)
         self.start_width = 2 * width if cell == "lstm" else width
 
@@ -46,9 +48,9 @@ def _read(network: nn.RNNBase, words: Tensor, grid: Tensor, hidden: Tensor, memo
 class MaxPredictor(nn.Module):
     """The paper's predictors: the maximum over the visible words' states, which lie between -1 and 1."""
 
-    def __init__(self, encoder: Encoder, head: Head) -> None:
+    def __init__(self, encoder: Encoder, shape: Shape) -> None:
         super().__init__()
-        self.encoder, self.head = encoder, head
+        self.encoder, self.head = encoder, Head(encoder.width, shape)
 
     def forward(self, inputs: Inputs) -> Tensor:
         return self.head(self.pooled(inputs))

@@ -1,11 +1,10 @@
 """The paper's players."""
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from whyword import recipe
 from whyword.players.base import Generated, Losses, Minibatch, Players, Shape
-from whyword.players.predictors import Head
 from whyword.players.recurrent import MaxPredictor, TextRNN
 from whyword.players.tensors import Inputs
 from whyword.settings import Settings
@@ -21,24 +20,17 @@ class SeparatePlayers(Players):
     pace = recipe.PAPER_PACE
 
     def __init__(self, settings: Settings, shape: Shape) -> None:
-        width = settings.hidden or self.default_width(shape)
-
-        def encoder() -> TextRNN:
-            return TextRNN(vectors=shape.vectors, width=width, relation=shape.relation, cell=settings.encoder)
+        width = settings.hidden or 400
 
         def predictor() -> MaxPredictor:
-            return MaxPredictor(encoder(), Head(width=width, parts=shape.parts, target=shape.target))
+            return MaxPredictor(TextRNN(shape, width, settings.encoder), shape)
 
         super().__init__(settings, shape, adversary=predictor(), probe=predictor())
-        self.classifier, self.predictor = predictor(), predictor()
-        self.generator, self.score = encoder(), nn.Linear(width, 1)
+        self.hidden, self.classifier, self.predictor = width, predictor(), predictor()
+        self.generator, self.score = TextRNN(shape, width, settings.encoder), nn.Linear(width, 1)
         starts, introspect = self.generator.start_width, settings.introspect
         self.label_state = nn.Parameter(torch.randn(shape.target.width, starts)) if introspect else None
         self.summary = nn.Linear(width, starts) if introspect and settings.reward == "authors" else None
-
-    @classmethod
-    def default_width(cls, shape: Shape) -> int:
-        return 400
 
     def generate(self, inputs: Inputs) -> Generated:
         """Eqs. 11 and 12. The reward's gradient never reaches the classifier."""
@@ -52,9 +44,6 @@ class SeparatePlayers(Players):
         if self.summary is not None:
             start = start + self.summary(pooled.detach()).tanh()
         return Generated(outputs, self.score(self.generator(inputs, start))[:, 0])
-
-    def predict(self, inputs: Inputs) -> Tensor:
-        return self.predictor(inputs)
 
     def warm_up_losses(self, step: Minibatch) -> Losses:
         return {"full_text": step.loss(self.classifier(step.inputs))}

@@ -1,4 +1,4 @@
-"""How the topic model learns: from the generator's own selection, and most from the mistakes the adversary invites."""
+"""How the topic model learns: from the generator's selection, with hard negatives that the adversary finds."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def hardness(adversary: Any, inputs: Inputs) -> Tensor:
 def topic_loss(topic: Tensor, chosen: Tensor, hard: Tensor | None) -> Tensor:
     """Weighted least squares of the selection [words], summed over the questions if there are several.
 
-    What the adversary lives on sounds like evidence and was still left out: praise of some other aspect, say. Weighting
+    A hard negative is a clause that predicts the label and was not selected: praise of another aspect, say. Weighting
     those clauses makes the topic model tell the aspect from the tone. Their target stays 0, because a negative one
     drives the model away from the evidence wherever `keep` has room for only a part of it.
     """
@@ -37,7 +37,7 @@ def topic_loss(topic: Tensor, chosen: Tensor, hard: Tensor | None) -> Tensor:
 def position_loss(topic: Tensor, place: Tensor) -> Tensor:
     """Position may help to choose a passage, but its part of the estimate may not vary more than the words'.
 
-    Left alone it feeds on itself: openings are chosen, so it learns to choose openings, whatever they say.
+    Otherwise it reinforces itself: openings are chosen, so it learns to choose openings, whatever they say.
     """
     words = (topic - place).detach().std(dim=0, correction=0)
     return ((place.var(dim=0, correction=0) + 1e-12).sqrt() - words).relu().sum()

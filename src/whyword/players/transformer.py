@@ -1,4 +1,4 @@
-"""The default players with a Hugging Face encoder in place of the built-in one."""
+"""A Hugging Face encoder that the default players fine-tune, in place of the built-in one."""
 
 import json
 from typing import Any
@@ -7,13 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from whyword import recipe
-from whyword.players.base import Group, Players
+from whyword.players.base import Shape
 from whyword.players.encoders import Distances, Encoder
-from whyword.players.presence import PresencePlayers
-from whyword.players.shared import SharedPlayers
 from whyword.players.tensors import Inputs, gather, total
-from whyword.settings import Settings
 from whyword.text.networks import transformer_config
 from whyword.text.precision import has_bfloat16
 
@@ -25,13 +21,16 @@ _SMALLEST_GROUP = 256
 class TransformerEncoder(Encoder):
     """Reads a sentence at a time, as the built-in encoder does. A word's state is the mean of its subwords' states."""
 
-    def __init__(self, network: Any, *, relation: bool) -> None:
+    def __init__(self, network: Any, shape: Shape) -> None:
         super().__init__()
         self.network = network
         self.width = network.config.hidden_size
         table = network.get_input_embeddings().requires_grad_(False)
-        self.distances = Distances(table.weight.shape[1], spread=0.0) if relation else None
+        self.distances = Distances(table.weight.shape[1], spread=0.0) if shape.relation else None
         self.norm = nn.LayerNorm(self.width, elementwise_affine=False)
+
+    def parts(self) -> dict[str, bytes]:
+        return {CONFIG: json.dumps(transformer_config(self.network)).encode()}
 
     def forward(self, inputs: Inputs) -> Tensor:
         embedded = self.network.get_input_embeddings()(inputs["subwords"])
@@ -60,34 +59,3 @@ class TransformerEncoder(Encoder):
             groups.append(functional.pad(read.last_hidden_state, (0, 0, 0, embedded.shape[1] - width)))
             start = end
         return torch.cat(groups)
-
-
-class Pretrained(Players):
-    """What changes for players whose encoder is a Hugging Face network."""
-
-    pace = recipe.PRETRAINED_PACE
-    predictor: Any
-
-    @property
-    def network(self) -> Any:
-        return self.predictor.encoder.network
-
-    def parameter_groups(self, settings: Settings) -> list[Group]:
-        pretrained, rate = set(self.network.parameters()), settings.learning_rate * recipe.PRETRAINED_RATE
-        own, policy = super().parameter_groups(settings)
-        return [
-            Group([parameter for parameter in own.parameters if parameter in pretrained], rate, rate),
-            own._replace(parameters=[parameter for parameter in own.parameters if parameter not in pretrained]),
-            policy,
-        ]
-
-    def extra_parts(self) -> dict[str, bytes]:
-        return {CONFIG: json.dumps(transformer_config(self.network)).encode()}
-
-
-class PretrainedPlayers(Pretrained, SharedPlayers):
-    pass
-
-
-class PretrainedPresencePlayers(Pretrained, PresencePlayers):
-    pace = recipe.PRETRAINED_PRESENCE_PACE

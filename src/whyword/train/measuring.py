@@ -36,7 +36,7 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
     request, data = job.request, job.request.data
     learned = bool(data.held_out) and final.ngrams is not None
     settings, labelled = _settled(job, scorers, final), data.rows[: len(data.rows) - data.guessed]
-    history = scorers.loop.standing.history if scorers.loop and data.graded.rows else []  # Guesses measure nothing.
+    history = scorers.loop.state.history if scorers.loop and data.graded.rows else []  # Guesses measure nothing.
     reader = job.reader
     if job.frozen is not None:  # Training remembered what it read.
         plain = replace(reader, tokenizer=None, context=None)
@@ -83,7 +83,7 @@ def _settled(job: Job, scorers: Scorers, decider: Decider) -> Settings:
     encoder = settings.encoder
     if encoder == "auto":
         encoder = "frozen" if decider.encoder else "ngrams" if players is None else "builtin"
-    hidden = None if players is None else settings.hidden or players.default_width(players.shape)
+    hidden = None if players is None else players.hidden
     introspect = settings.introspect and not job.target.by_presence  # Each label has its own scores.
     return settings.model_copy(update={"encoder": encoder, "hidden": hidden, "introspect": introspect})
 

@@ -57,7 +57,7 @@ class Scorers:
 
     def stop_early(self) -> bool:
         """After Ctrl-C: whether there is a model to finish. It gets no probe, and no more time with a teacher."""
-        started = self.usable or (self.loop is not None and bool(self.loop.standing.history))
+        started = self.usable or (self.loop is not None and bool(self.loop.state.history))
         self.interrupted = started and not self.interrupted and self.job.team.size == 1
         return self.interrupted
 
