@@ -16,7 +16,7 @@ from whyword.arrays import Bags, bounds_of
 from whyword.batches import word_memory
 from whyword.batches.word_memory import WordMemory, word_table
 from whyword.judge import evaluation
-from whyword.scorers.layout import _shelves
+from whyword.scorers.layout import _stacked
 
 TEXTS = ["Our host was really kind, but the bed 4711 was not clean!!", "服务员很友好。 👩‍👧 Ünïcode", "", "x" * 90]
 SCRIPT = """
@@ -121,7 +121,7 @@ def test_a_pickle_holds_no_word_that_was_explained(model):
 
 @given(st.lists(st.integers(1, 64), min_size=1, max_size=400))
 def test_stacked_sentences_keep_their_order_with_a_reset_on_both_sides(sizes):
-    grid, slots = _shelves(np.array(sizes)).values()
+    grid, slots = _stacked(np.array(sizes)).values()
     bounds, words, below = bounds_of(np.array(sizes)), sum(sizes), grid.shape[1]
     assert grid.ravel()[slots].tolist() == list(range(words))
     for start, end in pairwise(bounds):

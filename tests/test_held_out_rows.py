@@ -127,7 +127,7 @@ def test_fingerprints_stay_as_saved_models_have_them():
 @given(st.lists(st.text(st.characters() | st.sampled_from("\ud800 #1"), max_size=12), max_size=12))
 def test_any_text_is_recognised_and_is_a_copy_of_itself(texts):
     missed = np.array(texts, object)[~Fingerprints.of(texts).recognises(texts)]
-    assert all(row == ("#",) for row in plain_rows(missed, telling_numbers=False))
+    assert all(row == ("#",) for row in plain_rows(missed, keep_numbers=False))
     assert not Fingerprints().recognises(texts).any()
     family = near_copies(texts * 2)
     assert family[: len(texts)].tolist() == family[len(texts) :].tolist()

@@ -10,6 +10,7 @@ from datasets import Dataset
 from whyword import InputError, audit
 from whyword.data import checks
 from whyword.data.dataset import prepare
+from whyword.data.label_forms import labels_for
 from whyword.model.targets import Classes, Number
 from whyword.settings import Settings
 
@@ -77,9 +78,9 @@ def test_spellings_of_a_label_are_one_class_unless_labels_are_exact():
 
     exact = prepared(TEXTS, ["mW", "MW"] * 10, exact_labels=True)
     assert (exact.target.choices, exact.notices) == (["MW", "mW"], [])
-    assert checks.as_labels(["mW", "MW"], 2, exact.target) == ["mW", "MW"]
+    assert labels_for(exact.target, ["mW", "MW"], 2) == ["mW", "MW"]
     with pytest.raises(InputError, match="Unknown labels: 'mw'"):
-        checks.as_labels(["mw"], 1, exact.target)
+        labels_for(exact.target, ["mw"], 1)
 
 
 def test_evaluate_and_audit_read_other_spellings_with_a_notice(model, unseen, caplog):

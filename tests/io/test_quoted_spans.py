@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whyword import InputError, read_table
-from whyword.data.checks import as_named_spans, as_spans
+from whyword.data.checks import as_spans
 from whyword.tasks.pair import Pair
 from whyword.tasks.single import Task
 
@@ -56,7 +56,7 @@ def test_quotes_go_by_label_too(write, caplog):
     row = {"text": "Late and wet.", "labels": ["late", "wet"], "rationales": {"late": ["late"], "wet": ["WET", "cold"]}}
     table = read_table(write("a.jsonl", json.dumps(row)))
     assert table.rationales == [{"late": [(0, 4)], "wet": [(9, 12)]}]
-    assert as_named_spans([row["rationales"]], [row["text"]], ["wet", "late"]) == [[[(9, 12)], [(0, 4)]]]
+    assert as_spans([row["rationales"]], [row["text"]], Task(), ["wet", "late"]) == [[[(9, 12)], [(0, 4)]]]
     assert all("1 quote that is not" in said for said in (table.notices[-1], caplog.text))
 
 

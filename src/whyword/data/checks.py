@@ -83,15 +83,6 @@ def as_label_column(labels: Any, rows: int) -> list[Any]:
     return _unwrapped(as_column(labels["label"] if "label" in columns else labels, "labels", rows))
 
 
-def as_labels(labels: Any, rows: int, target: Target) -> list[Any]:
-    """Labels that a trained model can be graded against."""
-    notices: list[str] = []
-    column = respelled(as_label_column(labels, rows), target, notices)
-    target.check_known(column)
-    warn(notices)
-    return column
-
-
 def respelled(labels: list[Any], target: Target, notices: list[str]) -> list[Any]:
     """A label that is no class, but differs from just one only in case or spacing, becomes that class."""
     classes = defaultdict(list)
@@ -115,30 +106,23 @@ def as_weights(sample_weight: Any, rows: int) -> Floats:
     return np.array(weights, np.float64)
 
 
-def as_spans(rationales: Any, rows: list[Any], task: Task) -> list[list[Any]]:
-    """For each row, the human spans of each of its texts. A pair's entry is (spans, spans_pair)."""
-    found, lost = [], list[str]()
-    for number, (given, row) in enumerate(zip(as_column(rationales, "rationales", len(rows)), rows, strict=True)):
-        sides = [given] * task.parts if task.parts == 1 or given is None else given
-        try:
-            found.append([_spans(side, text, lost) for side, text in zip(sides, task.texts(row), strict=True)])
-        except (TypeError, ValueError, KeyError) as error:
-            raise InputError(f"rationales[{number}] is not a list of {_SPANS}: {error}") from None
-    warn(lost_notice(lost))
-    return found
+def as_spans(rationales: Any, rows: list[Any], task: Task, questions: Sequence[Any] = ()) -> list[list[Any]]:
+    """For each row, the human spans of each of its texts. A pair's entry is (spans, spans_pair).
 
-
-def as_named_spans(rationales: Any, rows: list[str], questions: list[Any]) -> list[list[Any]]:
-    """For each row, the human spans of each question, from a dict by the name of the label or aspect."""
+    With `questions`, those of each question, from a dict by the name of the label or aspect.
+    """
     found, lost, names = [], list[str](), list(map(label_key, questions))
-    for number, (given, text) in enumerate(zip(as_column(rationales, "rationales", len(rows)), rows, strict=True)):
+    for number, (given, row) in enumerate(zip(as_column(rationales, "rationales", len(rows)), rows, strict=True)):
         try:
-            spans = {label_key(name): _spans(own, text, lost) for name, own in (given or {}).items()}
+            if questions:
+                named = {label_key(name): _spans(own, row, lost) for name, own in (given or {}).items()}
+                found.append(list(map(named.get, names)))
+            else:
+                sides = [given] * task.parts if task.parts == 1 or given is None else given
+                found.append([_spans(side, text, lost) for side, text in zip(sides, task.texts(row), strict=True)])
         except (TypeError, ValueError, KeyError, AttributeError) as error:
-            raise InputError(
-                f"rationales[{number}] is not a dict from labels or aspects to {_SPANS}: {error}"
-            ) from None
-        found.append(list(map(spans.get, names)))
+            form = "a dict from labels or aspects to" if questions else "a list of"
+            raise InputError(f"rationales[{number}] is not {form} {_SPANS}: {error}") from None
     warn(lost_notice(lost))
     return found
 

@@ -14,7 +14,7 @@ from whyword.data import checks
 from whyword.data.copies import near_copies
 from whyword.data.descriptions import Described, described_rows
 from whyword.data.holdout import held_out
-from whyword.data.label_forms import Given, given_labels, like, spans_for
+from whyword.data.label_forms import Given, given_labels, more_labels, spans_for
 from whyword.data.unknown_labels import Graded, split_unknown
 from whyword.errors import InputError
 from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_within
@@ -50,7 +50,7 @@ class Dataset:
     graded: Graded  # the dev rows as they count in the figures, with the labels that training lacks
     copies: Ints = field(compare=False)  # [rows] one number for a text and its near-copies
     chances: Floats | None = None  # a teacher's, [rows and then held-out rows, classes], and 0 where vouched
-    vouched: frozenset[Any] = frozenset()  # beside a teacher, the rows that people labelled
+    vouched: frozenset[Any] = frozenset()  # with a teacher, the rows that people labelled
     needs_guesses: bool = False  # whether the labels are too few to train on, so that guesses must join `rows`
     guessed: int = 0  # how many have, at their end
 
@@ -141,10 +141,8 @@ def prepare(
 
     if not issubclass(given.kind, Several):
         counts = Counter(_take(labels, train))  # A class that only has a description counts as the rarest does.
-        unseen = [name for name in dict.fromkeys(described.labels) if name not in counts] * min(
-            counts.values(), default=0
-        )
-        target = kind.fit(_take(labels, train) + described.labels + unseen, settings)
+        unseen = [name for name in dict.fromkeys(described.labels) if name not in counts]
+        target = kind.fit(_take(labels, train) + described.labels + unseen * min(counts.values(), default=0), settings)
         dev_labels = dev_labels if exact_labels else checks.respelled(dev_labels, target, notices)
     else:
         names = dict.fromkeys([*given.questions, *(name for own in described.labels for name in own)])
@@ -273,7 +271,7 @@ def _given_dev(dev: Any, task: Task, given: Given, exact: bool, notices: list[st
         raise InputError("The dev set has no text. Leave it out, and a part of the training rows is held out instead.")
     if issubclass(given.kind, Several):
         questions = given.questions or sorted({name for label in given.labels for name in label or ()})
-        labels = like(given.kind, questions, dev[1], len(rows))
+        labels = more_labels(given.kind, questions, dev[1], len(rows))
     else:
         labels = checks.as_label_column(dev[1], len(rows))
         labels = labels if exact else given_labels(labels, rows, [], exact=True, several=False).labels

@@ -77,9 +77,8 @@ def hold_out(family: Ints, strata: Sequence[Hashable], seed: int) -> Mask:
         )
     for rows in sorted(spare, key=len) if set(totals) - set(taken) else ():  # Some stratum has only large families.
         counts = Counter(strata[row] for row in rows)
-        if set(counts) - set(taken) and all(
-            2 * (taken[kind] + count) <= totals[kind] for kind, count in counts.items()
-        ):
+        fits = all(2 * (taken[kind] + count) <= totals[kind] for kind, count in counts.items())
+        if fits and set(counts) - set(taken):
             held[rows] = True
             taken += counts
     if not held.any():

@@ -6,17 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from whyword.data.checks import (
-    as_column,
-    as_label_column,
-    as_labels,
-    as_named_spans,
-    as_spans,
-    column_names,
-    plain,
-    respelled,
-    which_column,
-)
+from whyword.data.checks import as_column, as_label_column, as_spans, column_names, plain, respelled, warn, which_column
 from whyword.errors import InputError
 from whyword.io.labelling.label_cells import Across, LabelCells, Unclear
 from whyword.io.labelling.several import check_doubts, read_labels
@@ -42,15 +32,15 @@ class Given(NamedTuple):
 def given_labels(labels: Any, rows: list[Any], notices: list[str], *, exact: bool = False, **options: Any) -> Given:
     """`exact` takes classes as they stand. The options are `read_table`'s, for labels of a known kind."""
     values, column, form = _cells(labels, len(rows), sure=bool(options))
-    held = any(isinstance(row, list | dict) for row in values)  # and not spelled in strings, so they keep their form
-    if exact and not (held or options):
+    nested = any(isinstance(row, list | dict) for row in values)  # not spelled in strings, so they keep their form
+    if exact and not (nested or options):
         return Given(Classes, values)
     options.setdefault("by_aspect", column != "cats" and dict in map(type, values))
     wanted = ReadOptions(**options)
     places = [f"labels[{row}]" for row in range(len(rows))]
     try:
         cells = LabelCells(values, column, wanted)
-        found, several = read_labels(cells, places, column, replace(wanted, several=held or wanted.several), notices)
+        found, several = read_labels(cells, places, column, replace(wanted, several=nested or wanted.several), notices)
         if not exact:
             check_doubts(found, [str(row).strip() for row in rows], places, wanted, notices)
     except Unclear as error:
@@ -58,7 +48,7 @@ def given_labels(labels: Any, rows: list[Any], notices: list[str], *, exact: boo
     if not several:
         return Given(Classes, [label[0] if isinstance(label, list) else label for label in found])
     kind = Aspects if dict in map(type, found) else Labels
-    if not held:
+    if not nested:
         return Given(kind, [own if isinstance(own, list | dict | None) else [own] for own in found])
     form = "records" if cells.form == "slots" else "matrix" if cells.width else form
     return Given(kind, found, form, () if form == "records" else cells.names)
@@ -83,7 +73,7 @@ def _cells(labels: Any, rows: int, *, sure: bool) -> tuple[list[Any], str, Form]
     return [Across(zip(names, map(_cell, row), strict=True)) for row in values], "", "frame" if columns else "matrix"
 
 
-def like(kind: type[Target], questions: Sequence[Any], labels: Any, rows: int, **options: Any) -> list[Any]:
+def more_labels(kind: type[Target], questions: Sequence[Any], labels: Any, rows: int, **options: Any) -> list[Any]:
     """More labels of a known kind, in any form. A matrix has the columns `questions`."""
     given = given_labels(labels, [None] * rows, [], exact=True, several=True, by_aspect=kind is Aspects, **options)
     if given.form != "matrix":
@@ -98,9 +88,14 @@ def like(kind: type[Target], questions: Sequence[Any], labels: Any, rows: int, *
 def labels_for(target: Target, labels: Any, rows: int, *, strict: bool = True) -> list[Any]:
     """True labels as a trained target spells them. Unless `strict`, it need not know them."""
     if not isinstance(target, Several):
-        return as_labels(labels, rows, target) if strict else respelled(as_label_column(labels, rows), target, [])
+        notices: list[str] = []
+        column = respelled(as_label_column(labels, rows), target, notices)
+        if strict:
+            target.check_known(column)
+            warn(notices)
+        return column
     answered = isinstance(target, Aspects) and len(getattr(labels, "shape", ())) == 2  # as `predict` writes "nothing"
-    found = like(type(target), target.questions, labels, rows, blank="none" if answered else None)
+    found = more_labels(type(target), target.questions, labels, rows, blank="none" if answered else None)
     if None in found:
         raise InputError(f"labels[{found.index(None)}] is missing. Leave out the rows that have no label.")
     return target.matched(found) if strict or None in target.truths(found) else target.truths(found)
@@ -116,9 +111,7 @@ def classes_of(target: Target) -> Any:
 def spans_for(target: Target, rationales: Any, rows: list[Any], task: Task) -> list[list[Any]]:
     """For each row, the human spans of each of its texts or else of each question."""
     rationales = [None] * len(rows) if rationales is None else rationales
-    if isinstance(target, Several):
-        return as_named_spans(rationales, rows, target.questions)
-    return as_spans(rationales, rows, task)
+    return as_spans(rationales, rows, task, target.questions if isinstance(target, Several) else ())
 
 
 def in_form(target: Target, labels: list[Any], index: Any = None) -> Any:

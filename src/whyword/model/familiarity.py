@@ -19,10 +19,10 @@ from whyword.text.grammar import CODE
 from whyword.text.grams import BITS
 from whyword.text.hashing import START
 
-_FAR_MORE, _FEWEST_TOLD = 3, 5  # times the usual share, and texts, from which a file is worth a notice
+_FAR_MORE, _FEWEST = 3, 5  # times the usual share, and texts, from which a file is worth a notice
 
 
-class Weighed(NamedTuple):
+class TfIdf(NamedTuple):
     """Each row's words by TF-IDF, at unit length."""
 
     by_id: Bags  # over the batch's distinct words
@@ -52,7 +52,7 @@ class Centroids:
 
     def measures(self, batch: Batch) -> tuple[Floats, Floats]:
         """[rows, 3], and [rows] the log of each one's length."""
-        by_id, by_word, sizes, known = Weighed.of(batch, self.buckets, self.rarity)
+        by_id, by_word, sizes, known = TfIdf.of(batch, self.buckets, self.rarity)
         places = unit_rows((unit_rows(by_id @ batch.vectors) - self.centre) / self.spread)
         words = (by_word @ self.word_weights).max(axis=1, initial=0)
         vector = np.einsum("rw,wc->rc", places, self.vector_weights).max(axis=1, initial=0) * (sizes > 0)
@@ -90,7 +90,7 @@ class Strangers:
         """One, if there are far more than usual, and not by chance."""
         rows, count = sum(self.marks), self.marks[True]
         many = _FAR_MORE * recipe.UNFAMILIAR_SHARE * rows
-        if count < max(many + 2 * many**0.5, _FEWEST_TOLD):
+        if count < max(many + 2 * many**0.5, _FEWEST):
             return []
         return [
             f"{count:,} of these {rows:,} texts ({count / rows:.0%}) are unfamiliar to the model, where about "

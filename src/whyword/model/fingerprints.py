@@ -10,6 +10,7 @@ import hashlib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -17,10 +18,10 @@ import regex
 import safetensors.numpy
 
 from whyword.arrays import Array, Mask
+from whyword.text.tokens import SPACED_LETTER, UNSPACED_SCRIPTS
 
 _BYTES = 6  # Among a million rows, another text is taken for one of them once in 280 million times.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{1,64}}|[{_UNSPACED}\p{{So}}]")
+_WORD = regex.compile(rf"(?V1){SPACED_LETTER}{{1,64}}|[{UNSPACED_SCRIPTS}\p{{So}}]")
 _DATE = regex.compile(
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|"
     "dec(ember)?|(mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -31,30 +32,25 @@ _SHORT = 3  # In a text of so few words, a small number is what it says: "1 star
 PlainRow = tuple[str, ...]  # each text's plain words, joined by spaces
 
 
-class _PlainWords(dict[str, str]):
-    def __init__(self, *, short: bool) -> None:
-        self.short = short
-
-    def __missing__(self, word: str) -> str:
-        plain = unicodedata.normalize("NFKC", word).casefold()
-        digits = sum(map(str.isdigit, plain))
-        masked = digits > 2 if self.short else digits or _DATE.fullmatch(plain)
-        self[word] = _NUMBER if masked else plain
-        return self[word]
+def _plain_word(word: str, *, short: bool) -> str:
+    plain = unicodedata.normalize("NFKC", word).casefold()
+    digits = sum(map(str.isdigit, plain))
+    masked = digits > 2 if short else digits or _DATE.fullmatch(plain)
+    return _NUMBER if masked else plain
 
 
-def plain_rows(rows: Iterable[Any], *, telling_numbers: bool = True) -> Iterator[PlainRow]:
+def plain_rows(rows: Iterable[Any], *, keep_numbers: bool = True) -> Iterator[PlainRow]:
     """Case-folded words without punctuation, and one mark for each run of numbers, months and weekdays.
 
-    `telling_numbers` keeps those that are all that a text says, or nearly.
+    `keep_numbers` keeps the numbers of a text that has few other words, or none.
     """
-    in_short, in_long = _PlainWords(short=True), _PlainWords(short=False)
+    in_short, in_long = (cache(partial(_plain_word, short=short)) for short in (True, False))
     runs = regex.compile(f"{_NUMBER}(?: {_NUMBER})+")
 
     def plain(text: str) -> str:
         words = _WORD.findall(text)
-        joined = " ".join(map((in_short if telling_numbers and len(words) <= _SHORT else in_long).__getitem__, words))
-        says_more = joined.strip(f"{_NUMBER} ") if telling_numbers else joined
+        joined = " ".join(map(in_short if keep_numbers and len(words) <= _SHORT else in_long, words))
+        says_more = joined.strip(f"{_NUMBER} ") if keep_numbers else joined
         return runs.sub(_NUMBER, joined) if says_more else " ".join(text.casefold().split())
 
     return (tuple(map(plain, (row,) if isinstance(row, str) else row)) for row in rows)
@@ -66,7 +62,7 @@ class Fingerprints:
 
     @classmethod
     def of(cls, rows: Iterable[Any]) -> Self:
-        plain = plain_rows(rows, telling_numbers=False)
+        plain = plain_rows(rows, keep_numbers=False)
         return cls(np.unique(_hashes(row for row in plain if set(row) != {_NUMBER})).tobytes())
 
     @classmethod
@@ -92,7 +88,7 @@ class Fingerprints:
     def recognises(self, rows: Iterable[Any]) -> Mask:
         """[rows] which of these texts or pairs are among the fingerprinted ones."""
         rows = list(rows)
-        plain = list(plain_rows(rows, telling_numbers=False))
+        plain = list(plain_rows(rows, keep_numbers=False))
         found = self._holds(plain)
         short = [at for at, row in enumerate(plain) if any(_NUMBER in own and own.count(" ") < _SHORT for own in row)]
         found[short] |= self._holds(plain_rows(rows[at] for at in short))  # Format 3 hashed these with their numbers.

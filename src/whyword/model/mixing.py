@@ -10,7 +10,7 @@ from whyword.model.targets import Target
 class Weights:
     network: float = 1.0
     linear: float = 0.0
-    skew: float = 0.0  # of the target's `skew`, which puts right what the other two assume about rare classes
+    skew: float = 0.0  # of the target's `skew`, which corrects the other two's bias against rare classes
 
     def of(self, network: Floats | None, linear: Floats | None, target: Target) -> Floats:
         """[rows, outputs] from the outputs of those that the model has."""

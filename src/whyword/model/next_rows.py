@@ -1,7 +1,6 @@
 """Pick the rows that are most worth labelling next: those that the model is unsure of, and unlike each other."""
 
 from collections.abc import Iterable
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,40 +20,34 @@ _CANDIDATES = 6  # for each row that is picked
 _FEWEST_CANDIDATES = 100
 
 
-def check_count(count: Any) -> int:
-    if isinstance(count, bool) or not isinstance(count, Integral) or not 1 <= int(count) <= MOST:
-        raise InputError(f"next is {count!r:.40}. Give the number of rows to label next, from 1 to {MOST:,}.")
-    return int(count)
-
-
 def next_rows(model: Model, rows: Iterable[tuple[T, Any]], count: int) -> list[T]:
     """`rows` are (anything, text or pair). Gives the first parts of the picked ones, the most doubtful first.
 
     Blank rows, copies and rows that the model was trained on are passed over. Only the candidates are held in memory.
     """
-    kept = max(_CANDIDATES * check_count(count), _FEWEST_CANDIDATES)
+    if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 1 <= count <= MOST:
+        raise InputError(f"next is {count!r:.40}. Give the number of rows to label next, from 1 to {MOST:,}.")
+    kept = max(_CANDIDATES * int(count), _FEWEST_CANDIDATES)
     task, blank = model.reader.task, model.reader.ignored.blank
     pool: dict[Any, tuple[float, T, Floats]] = {}
     for chunk in chunks((row, sum(map(len, task.texts(row[1])))) for row in rows):
         known = model.trained_on.recognises(row for _, row in chunk)
-        chunk = [
-            own for own, old in zip(chunk, known, strict=True) if not old and not any(map(blank, task.texts(own[1])))
-        ]
+        new = (own for own, trained_on in zip(chunk, known, strict=True) if not trained_on)
+        chunk = [(item, row) for item, row in new if not any(map(blank, task.texts(row)))]
         texts = [row for _, row in chunk]
-        judged = (
-            pair for reading in model.readings(texts) for pair in zip(*_judged(model, reading.batch), strict=True)
-        )
-        for (item, _), plain, (doubt, place) in zip(chunk, plain_rows(texts), judged, strict=True):
-            pool.setdefault(plain, (doubt, item, place.copy()))
+        parts = (_doubts_and_vectors(model, reading.batch) for reading in model.readings(texts))
+        judged = (pair for part in parts for pair in zip(*part, strict=True))
+        for (item, _), plain, (doubt, vector) in zip(chunk, plain_rows(texts), judged, strict=True):
+            pool.setdefault(plain, (doubt, item, vector.copy()))
         pool = dict(sorted(pool.items(), key=lambda entry: -entry[1][0])[:kept])
     if len(pool) <= count:
         return [item for _, item, _ in pool.values()]
-    _, items, places = zip(*pool.values(), strict=True)
-    return [items[row] for row in _spread(np.stack(places), count)]
+    _, items, vectors = zip(*pool.values(), strict=True)
+    return [items[row] for row in _diverse(np.stack(vectors), count)]
 
 
-def _judged(model: Model, batch: Batch) -> tuple[Floats, Floats]:
-    """[rows] how unsure the model is of each whole text, and [rows, width] where that lies among other texts."""
+def _doubts_and_vectors(model: Model, batch: Batch) -> tuple[Floats, Floats]:
+    """[rows] how unsure the model is of each whole text, and [rows, width] a vector for each."""
     decider, target = model.decider, model.decider.target
     proposal = decider.propose(batch)
     values = target.values(proposal.full_outputs)
@@ -65,15 +58,14 @@ def _judged(model: Model, batch: Batch) -> tuple[Floats, Floats]:
         doubt = (1 - chances[:, :, -1] + chances[:, :, -2]).sum(axis=1)
     if not isinstance(decider.ngrams, NgramScorer):
         return doubt, np.add.reduceat(batch.vectors[batch.ids], batch.bounds[: -1 : batch.parts])
-    design = decider.ngrams.features.by_row(batch).as_matrices()
-    return doubt, design.line_vectors()
+    return doubt, decider.ngrams.features.by_row(batch).as_matrices().line_vectors()
 
 
-def _spread(places: Floats, count: int) -> list[int]:
+def _diverse(vectors: Floats, count: int) -> list[int]:
     """Each pick is the candidate that best stands for those which no earlier pick is like (facility location)."""
-    places = unit(places - places.mean(axis=0)).astype(np.float32)
-    likeness = places @ places.T
-    covered, gains = np.zeros(len(places), np.float32), np.full(len(places), np.inf)
+    vectors = unit(vectors - vectors.mean(axis=0)).astype(np.float32)
+    likeness = vectors @ vectors.T
+    covered, gains = np.zeros(len(vectors), np.float32), np.full(len(vectors), np.inf)
     picked: list[int] = []
     while len(picked) < count:
         best = int(gains.argmax())

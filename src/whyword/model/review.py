@@ -75,7 +75,7 @@ class Review:
             curves = _measured(model, "recall_curves", "recall")
             name = _class_called(given, list(curves))
             aims[name] = _share(f"recall of {name!r:.40}", aim, 0.95)
-            cuts[list(curves).index(name)] = _cut(curves[name], name, aims[name], notices)
+            cuts[list(curves).index(name)] = _recall_cut(curves[name], name, aims[name], notices)
         spot_check = None if spot_check is None else _share("spot check", spot_check, 0.02, zero=True)
         if notices and not quiet:
             logging.getLogger("whyword").warning(" ".join(notices))
@@ -100,22 +100,22 @@ class Review:
     def mark(self, explanations: list[Explanation]) -> list[Explanation]:
         if not self.asked:
             return explanations
-        reasons = map(self._reason, explanations, self._sought(explanations).tolist())
+        reasons = map(self._reason, explanations, self._needed_for_recall(explanations).tolist())
         return [
             replace(found, review=reason is not None, review_reason=reason, accuracy_aim=self.recorded_aim)
             for found, reason in zip(explanations, reasons, strict=True)
         ]
 
-    def _reason(self, found: Explanation, sought: bool) -> str | None:
+    def _reason(self, found: Explanation, for_recall: bool) -> str | None:
         if has_no_word(found, self.model.reader.ignored):
             return NO_WORD
         if found.unfamiliar and (self.accuracy is not None or self.recall):
             return UNFAMILIAR
-        if sought or found.sureness < self.threshold:
+        if for_recall or found.sureness < self.threshold:
             return UNSURE
-        return SPOT_CHECK if self.spot_check and _draw(found) < self.spot_check else None
+        return SPOT_CHECK if self.spot_check and _random_number(found) < self.spot_check else None
 
-    def _sought(self, explanations: list[Explanation]) -> Mask:
+    def _needed_for_recall(self, explanations: list[Explanation]) -> Mask:
         """The rows that lean towards a class with a recall target, and were not decided as it."""
         if not (self.cuts and explanations):
             return np.zeros(len(explanations), bool)
@@ -126,7 +126,7 @@ class Review:
         return ((leaning >= list(self.cuts.values())) & (decided == 0)).any(axis=1)
 
 
-def _draw(found: Explanation) -> float:
+def _random_number(found: Explanation) -> float:
     """From 0 to 1, by the text alone. Spacing is left out, as a spreadsheet may change it."""
     words = " ".join(f"{found.text} {found.text_pair or ''}".split()).encode(errors="surrogatepass")
     return int.from_bytes(hashlib.blake2b(words, digest_size=6, person=b"spot check").digest()) / 2**48
@@ -162,7 +162,7 @@ def _class_called(given: Any, names: list[str]) -> str:
     return alike[0]
 
 
-def _cut(curve: dict[str, Any], name: str, aim: float, notices: list[str]) -> float:
+def _recall_cut(curve: dict[str, Any], name: str, aim: float, notices: list[str]) -> float:
     if enough := [point["score"] for point in curve["points"] if point["at_least"] >= aim]:
         return max(enough)
     rows, fix = counted(curve["count"], "labelled row"), "No number of rows can show 100%: ask for less."
@@ -177,7 +177,7 @@ def _cut(curve: dict[str, Any], name: str, aim: float, notices: list[str]) -> fl
 
 
 def _threshold(points: Sequence[Point], model: Model, aim: float, notices: list[str]) -> float:
-    """More rows would help if these could not show the aim even when all are right, or if enough of them meet it."""
+    """The lowest sureness whose bound meets the aim. If none does, the notice says whether more rows would help."""
     if enough := [point["score"] for point in points if point["at_least"] >= aim]:
         return min(enough)
     rows = model.held_out["held_out_rows"]
@@ -186,6 +186,7 @@ def _threshold(points: Sequence[Point], model: Model, aim: float, notices: list[
         count = max(round(share * rows), 1)
         return bool(lower_bound(count, count) >= aim)
 
+    # They would if these rows could not show the aim even when all are right, or if enough of them meet it.
     met = any(point["accuracy"] >= aim and could_show(point["decided"]) for point in points)
     if aim < 1 and (met or not could_show(points[-1]["decided"] if points else 0)):
         cause = f"The {rows:,} held-out rows are too few to show an accuracy of {100 * aim:g}%"

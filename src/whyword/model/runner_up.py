@@ -1,6 +1,6 @@
 """Why this class, and not that one: what each quote speaks for, and the best that was left for the runner-up.
 
-The predictor reads each passage alone, so this works with any scorers. The decision is made before, and stays.
+The predictor reads each passage alone, so this works with any scorers. It never changes the decision.
 """
 
 from collections.abc import Callable, Iterator
@@ -24,7 +24,7 @@ _PARTNERS = 8  # In a pair, a passage is read with at most this many quotes of t
 ReadQuotes = Callable[[list[list[list[Quote]]]], Floats]  # from the quotes of each text of each row, to outputs
 
 
-class _Weighed(NamedTuple):
+class _Scored(NamedTuple):
     span: Span  # with `speaks_for`
     chance: float  # the runner-up's, from this span alone
 
@@ -42,20 +42,20 @@ def with_runner_up(
         sides = ([span] if own == text else quotes[own][:_PARTNERS] for own in range(first, first + parts))
         return [[Quote(own.text, own.distances) for own in side] for side in sides]
 
-    def weighed(spans: list[list[Span]]) -> list[list[_Weighed]]:
-        by_text: list[list[_Weighed]] = [[] for _ in spans]
+    def read_alone(spans: list[list[Span]]) -> list[list[_Scored]]:
+        by_text: list[list[_Scored]] = [[] for _ in spans]
         waiting = ((text, span) for text, own in enumerate(spans) for span in own)
         while some := list(islice(waiting, _AT_ONCE)):
             alone = target.values(read([beside_partners(*own) for own in some]))
             for (text, span), own, code in zip(some, alone, (alone - unquoted).argmax(axis=1), strict=True):
-                by_text[text].append(_Weighed(replace(span, speaks_for=classes[code]), own[second[text // parts]]))
+                by_text[text].append(_Scored(replace(span, speaks_for=classes[code]), own[second[text // parts]]))
         return by_text
 
     def sides(spans: list[list[Span]], row: int) -> dict[str, Any]:
         return dict(zip(("rationale", "rationale_pair"), spans[row * parts : (row + 1) * parts], strict=False))
 
-    named = [[own.span for own in text] for text in weighed(quotes)]
-    left = weighed(list(_unquoted_passages(decider.selector, reading, choice.mask)))
+    named = [[own.span for own in text] for text in read_alone(quotes)]
+    left = read_alone(list(_unquoted_passages(decider.selector, reading, choice.mask)))
     # Rounding varies with the batch, and must not be what decides between repeated passages.
     closest = [[max(text, key=lambda own: np.log(own.chance + 1e-300).round(3)).span] if text else [] for text in left]
     return [

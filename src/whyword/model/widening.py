@@ -1,4 +1,4 @@
-"""Eq. 4 for each row: where the best quotes do not settle the question, the next best join them."""
+"""Eq. 4 for each row: where the predictor is unsure of the best quotes, the next best are added."""
 
 from dataclasses import dataclass
 

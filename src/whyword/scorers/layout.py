@@ -22,13 +22,12 @@ _COLUMNS = 96  # Enough to keep a CPU busy. With more words the columns grow tal
 
 def lay_out(batch: Batch, kind: Kind, *, generator: bool = False) -> Arrays:
     """`kind` is the encoder's need; `generator` adds what only the generator may know, such as positions."""
-    distinct, ids = batch.distinct
+    (distinct, ids), farthest = batch.distinct, recipe.FARTHEST_ENTITY
     arrays: Arrays = {
         "vectors": batch.vectors[distinct],  # [distinct words, width]
         "ids": ids,  # [words]
         "visible": batch.visible.astype(np.float32),  # [words]
-        "distances": np.minimum(np.maximum(batch.distances, -recipe.FARTHEST_ENTITY), recipe.FARTHEST_ENTITY)
-        + recipe.FARTHEST_ENTITY,  # [words, 0 or 2]
+        "distances": np.minimum(np.maximum(batch.distances, -farthest), farthest) + farthest,  # [words, 0 or 2]
         "text": batch.text,  # [words]
         "text_sizes": batch.sizes.astype(np.float32),  # [texts]
     }
@@ -44,7 +43,7 @@ def lay_out(batch: Batch, kind: Kind, *, generator: bool = False) -> Arrays:
         }
     if kind == "rows":
         return arrays | _rows(batch)
-    return arrays | (_windows(batch, sentences) if kind == "windows" else _shelves(sentences))
+    return arrays | (_windows(batch, sentences) if kind == "windows" else _stacked(sentences))
 
 
 def _run_sizes(ends: Mask, longest: int) -> Ints:
@@ -59,7 +58,7 @@ def _split_evenly(sizes: Ints, longest: int) -> Ints:
     return (sizes[run] + ranges(np.zeros_like(parts), parts)) // parts[run]
 
 
-def _shelves(sentences: Ints) -> Arrays:
+def _stacked(sentences: Ints) -> Arrays:
     """Sentences stacked in columns of one height, with a reset between them: almost no padding."""
     words = int(sentences.sum())
     height = _rounded_up(max(int(sentences.max()) + 2, min(words // _COLUMNS, recipe.LONGEST_READ_SENTENCE)), steps=2)

@@ -10,7 +10,7 @@ from whyword.arrays import Floats, Ints, Mask, bounds_of, owners, ranges, shifte
 from whyword.batches.batch import Batch
 from whyword.errors import InputError
 from whyword.selection.search import MAX_CELLS, UNLIMITED, best_masks_between
-from whyword.selection.units import Unit, fair_edges, unit_ends
+from whyword.selection.units import Unit, allowed_edges, unit_ends
 
 _EVERYTHING = -1e4
 _BRIEF_HALVINGS = 8
@@ -69,45 +69,46 @@ class Search:
         self.closes = selector.cut_cost * np.array(recipe.CUT_BY_BREAK)[batch.breaks]
         self.opens = np.append(0, self.closes[:-1]) + selector.piece_cost
         self._tie_breaks = _TIE_BREAK.take(batch.position, mode="wrap")
-        self._whole: tuple[Ints, Ints, Mask] | None = None
+        self._units: tuple[Ints, Ints, Mask] | None = None
         if selector.unit is not None and len(scores):
             self._keep_to_units()
         self.rescore(scores)
 
     def rescore(self, scores: Floats) -> "Search":
-        """A text whose units all fall short gets its best one, and not the short one that falls short by least."""
+        """`ceilings` cap each text's threshold, so that it always gets its best unit, and not just its shortest."""
         self.gains, self.ceilings = scores + self._tie_breaks, np.full(len(self.batch.sizes), np.inf)
-        if self._whole is not None:
-            unit, sizes, says = self._whole
-            means = np.where(says, (np.bincount(unit, self.gains) / sizes)[unit], _EVERYTHING)
+        if self._units is not None:
+            unit, sizes, content = self._units
+            means = np.where(content, (np.bincount(unit, self.gains) / sizes)[unit], _EVERYTHING)
             best = np.maximum.reduceat(means, self.batch.bounds[:-1])
             self.ceilings = np.where(best > _EVERYTHING, best - 1e-3, np.inf)
         return self
 
     def mask(self, threshold: float, *, brief: bool = True) -> Mask:
+        """The best one. With `brief`, a text whose rationale is too long gets its own threshold, by bisection."""
         batch, thresholds = self.batch, np.minimum(threshold, self.ceilings)
         mask = self._best(slice(None), self.gains - thresholds[batch.text], batch.bounds)
-        if not (brief and self.selector.brief_words) or not len(
-            long := np.flatnonzero(self._too_much(slice(None), mask, batch.bounds))
-        ):
+        if not (brief and self.selector.brief_words):
+            return mask
+        if not len(long := np.flatnonzero(self._too_long(slice(None), mask, batch.bounds))):
             return mask
         words, bounds = ranges(batch.bounds[long], batch.sizes[long]), bounds_of(batch.sizes[long])
         gains, text = self.gains[words], owners(batch.sizes[long])
         low, high = thresholds[long], np.maximum.reduceat(gains, bounds[:-1])
         for _ in range(_BRIEF_HALVINGS):
             middle = (low + high) / 2
-            over = self._too_much(words, self._best(words, gains - middle[text], bounds), bounds)
+            over = self._too_long(words, self._best(words, gains - middle[text], bounds), bounds)
             low, high = np.where(over, middle, low), np.where(over, high, middle)
         mask[words] = self._best(words, gains - high[text], bounds)
         return mask
 
     @cached_property
-    def _fresh(self) -> Mask:
+    def _forced_starts(self) -> Mask:
         """[words] where a quote starts, even if the word before is quoted too."""
         return self.batch.piece_starts(np.ones(len(self.gains), bool))
 
-    def _too_much(self, words: Ints | slice, mask: Mask, bounds: Ints) -> Mask:
-        starts = mask & (self._fresh[words] | ~shifted(mask, 1))
+    def _too_long(self, words: Ints | slice, mask: Mask, bounds: Ints) -> Mask:
+        starts = mask & (self._forced_starts[words] | ~shifted(mask, 1))
         size, pieces = (np.add.reduceat(own, bounds[:-1], dtype=np.int64) for own in (mask, starts))
         return (size > self.selector.brief_words) | (pieces > (self.selector.brief_pieces or np.inf))
 
@@ -116,38 +117,34 @@ class Search:
         batch, limits = self.batch, (self.selector.max_words or UNLIMITED, self.selector.pieces or UNLIMITED)
         barriers = None if batch.barriers is None else batch.barriers[words]
         try:
-            return (
-                best_masks_between(barriers, gains, self.opens[words], self.closes[words], bounds, *limits)
-                & batch.real[words]
-            )
+            mask = best_masks_between(barriers, gains, self.opens[words], self.closes[words], bounds, *limits)
         except OverflowError:
             raise InputError(
                 f"A text of {batch.sizes.max():,} words is too long for these limits: its words x max_words x pieces "
                 f"may be at most {MAX_CELLS:,}. Lower or drop one limit, or split the text."
             ) from None
+        return mask & batch.real[words]
 
     def threshold_amid(self, budget: float, halvings: int) -> float:
         """The middle of the thresholds that about meet the budget.
 
-        Where clear evidence scores far above the rest, there are many. At their foot new texts would get quotes that
-        say nothing. At their top a text's second piece of evidence would be left out, though as good as its first.
+        Where clear evidence scores far above the rest, there are many. At the lowest, new texts would get quotes that
+        say nothing. At the highest, a text's second piece of evidence would be left out, however good.
         """
         budget = max(budget, self.mask(float(self.ceilings.max()), brief=False).sum())  # Every text gets a quote.
         weakest = float(np.quantile(self.ceilings, recipe.WEAK_EVIDENCE, method="lower"))
-        foot, top = (self.threshold_for(budget * (1 + way * recipe.SIZE_TOLERANCE), halvings) for way in (1, -1))
-        return (foot + max(foot, min(top, weakest))) / 2
+        low, high = (self.threshold_for(budget * (1 + way * recipe.SIZE_TOLERANCE), halvings) for way in (1, -1))
+        return (low + max(low, min(high, weakest))) / 2
 
     def threshold_for(self, budget: float, halvings: int, counted: Mask | None = None) -> float:
-        """Before long rationales are cut short, or the short texts would have to make up for them."""
+        """By bisection. It ignores `brief_words`, or the short texts would get the words that long ones lose."""
         slack = 2 * self.selector.cut_cost + self.selector.piece_cost + 1e-3
         low, high = float(self.gains.min()) - slack, float(self.gains.max()) + slack
         best = (np.inf, high)
         for _ in range(halvings):
             middle = (low + high) / 2
-            excess = (
-                self.batch.count(self.mask(middle, brief=False))[slice(None) if counted is None else counted].sum()
-                - budget
-            )
+            sizes = self.batch.count(self.mask(middle, brief=False))
+            excess = (sizes if counted is None else sizes[counted]).sum() - budget
             best = min(best, (abs(excess), middle))
             if abs(excess) < 1:
                 break
@@ -156,15 +153,15 @@ class Search:
 
     def _keep_to_units(self) -> None:
         batch, unit = self.batch, self.selector.units(self.batch)
-        sizes, (says, free, closes) = np.bincount(unit), fair_edges(batch)
+        sizes, (content, unnegated, may_end) = np.bincount(unit), allowed_edges(batch)
         ends = np.append(unit[1:] != unit[:-1], True)
         starts = np.append(True, ends[:-1])
         if self.selector.unit != "word":
-            says = (np.bincount(unit, says) > 0)[unit]
-            self._whole = unit, sizes, says
-            closes |= (sizes > 1)[unit]
-        self.opens += _FORBIDDEN * ~(starts & says & free)
-        self.closes += _FORBIDDEN * ~(ends & closes)
+            content = (np.bincount(unit, content) > 0)[unit]
+            self._units = unit, sizes, content
+            may_end |= (sizes > 1)[unit]
+        self.opens += _FORBIDDEN * ~(starts & content & unnegated)
+        self.closes += _FORBIDDEN * ~(ends & may_end)
 
 
 def random_scores(batch: Batch) -> Floats:

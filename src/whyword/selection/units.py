@@ -1,6 +1,6 @@
 """What a quote is made of, and where it may start and end."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -14,21 +14,12 @@ from whyword.text.words import CLAUSE, SENTENCE
 Unit = Literal["word", "clause", "sentence"]
 
 
-class Edges(NamedTuple):
-    """[words] each. A quote that keeps to all three holds a word that says something, and the negation before it."""
-
-    says: Mask  # From this word on, its clause has more than punctuation and fillers such as "the".
-    free: Mask  # No negation reaches this word.
-    closes: Mask  # The word ends its clause, or is neither punctuation, a filler nor a negation.
-
-
 def unit_ends(batch: Batch, unit: Unit | None) -> Mask:
     """[words] true at the last word of each unit."""
     if unit in (None, "word"):
         return np.ones(len(batch.ids), bool)
-    return _ends(
-        batch.breaks, batch.kinds[batch.ids], unit == "clause", recipe.SHORTEST_CLAUSE, recipe.LONGEST_UNIT[str(unit)]
-    )
+    longest = recipe.LONGEST_UNIT[str(unit)]
+    return _ends(batch.breaks, batch.kinds[batch.ids], unit == "clause", recipe.SHORTEST_CLAUSE, longest)
 
 
 def unlike_prose(batch: Batch, unit: Ints) -> Floats:
@@ -40,8 +31,14 @@ def unlike_prose(batch: Batch, unit: Ints) -> Floats:
     return np.maximum(np.interp(code / (code + plain), recipe.CODE_SHARES, (0, 1)), fragment)[unit]
 
 
-def fair_edges(batch: Batch) -> Edges:
-    return Edges(*_edges(batch.breaks, batch.kinds[batch.ids], recipe.NEGATION_REACH))
+def allowed_edges(batch: Batch) -> tuple[Mask, Mask, Mask]:
+    """Three masks [words]. A quote that keeps to them holds a content word, and the negation before it.
+
+    `content`: from this word on, its clause has more than punctuation and fillers such as "the".
+    `unnegated`: no negation reaches this word.
+    `may_end`: the word ends its clause, or is neither punctuation, a filler nor a negation.
+    """
+    return _edges(batch.breaks, batch.kinds[batch.ids], recipe.NEGATION_REACH)
 
 
 @compiled
@@ -69,11 +66,11 @@ def _ends(breaks: Ints, kinds: Ints, clauses: bool, shortest: int, longest: int)
 
 @compiled
 def _edges(breaks: Ints, kinds: Ints, farthest: int) -> tuple[Mask, Mask, Mask]:
-    says, free = (kinds & (FILLER | PUNCTUATION)) == 0, np.empty(len(kinds), np.bool_)
+    content, unnegated = (kinds & (FILLER | PUNCTUATION)) == 0, np.empty(len(kinds), np.bool_)
     for word in range(len(kinds) - 2, -1, -1):
-        says[word] |= says[word + 1] and breaks[word] < CLAUSE
+        content[word] |= content[word + 1] and breaks[word] < CLAUSE
     reach = 0
     for word in range(len(kinds)):
-        free[word] = reach == 0
+        unnegated[word] = reach == 0
         reach = 0 if breaks[word] >= CLAUSE else farthest if kinds[word] & NEGATION else max(reach - 1, 0)
-    return says, free, (breaks >= CLAUSE) | ((kinds & (FILLER | NEGATION | PUNCTUATION)) == 0)
+    return content, unnegated, (breaks >= CLAUSE) | ((kinds & (FILLER | NEGATION | PUNCTUATION)) == 0)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from whyword.arrays import Bags, Floats, Ints, bounds_of, sizes_of
+from whyword.arrays import Bags, Floats, Ints, sizes_of
 from whyword.compiling import compiled
+from whyword.text.hashing import code_points
 
 WIDTH = 128
 WINDOW = 5
@@ -45,8 +46,7 @@ def ngram_table(vocabulary: list[str], vectors: Floats, rng: np.random.Generator
 
 def ngram_means(tokens: list[str]) -> Bags:
     """[tokens, BUCKETS]: each row averages the buckets of a token's character n-grams."""
-    points = np.frombuffer("".join(f"<{token}>" for token in tokens).encode("utf-32-le"), np.uint32)
-    buckets, bounds = _hash_ngrams(points, bounds_of(np.array([len(token) + 2 for token in tokens], np.int64)))
+    buckets, bounds = _hash_ngrams(*code_points([f"<{token}>" for token in tokens]))
     sizes = sizes_of(bounds)
     weights = np.repeat(1 / np.maximum(sizes, 1), sizes).astype(np.float32)
     return Bags(weights, buckets, bounds, BUCKETS)

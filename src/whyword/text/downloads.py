@@ -19,14 +19,7 @@ REVISIONS = {  # The default models cannot change under their users. Neither has
     defaults.MULTILINGUAL_VECTORS: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 _INDEX = "model.safetensors.index.json"
-_FILES = [
-    "config.json",
-    "model*.safetensors",
-    _INDEX,
-    "tokenizer.json",
-    "tokenizer_config.json",
-    PROMPTS,
-]
+_FILES = ["config.json", "model*.safetensors", _INDEX, "tokenizer.json", "tokenizer_config.json", PROMPTS]
 _OLDER_TOKENIZERS = ["vocab.txt", "vocab.json", "merges.txt", "special_tokens_map.json", "added_tokens.json", "*.model"]
 
 

@@ -11,7 +11,7 @@ import regex
 from whyword.arrays import Array, Ints, Mask
 from whyword.compiling import compiled
 from whyword.text.hashing import START, code_points, mixed
-from whyword.text.tokens import Tokens
+from whyword.text.tokens import Tokens, distinct
 
 BITS = 22
 SHORTEST, LONGEST = 3, 5  # characters, the marks of a token's start and end included
@@ -39,11 +39,8 @@ class Grams:
 
     def copies(self, ids: Ints, bounds: Ints) -> Ints:
         """[texts] one number for those that differ only in case, spacing, digits or punctuation, from a `Batch`'s."""
-        first: dict[bytes, int] = {}
         spelled = ((own, self.cores[own][self.cores[own] != START]) for own in np.split(ids, bounds[1:-1]))
-        return np.array(
-            [first.setdefault((cores if len(cores) else own).tobytes(), len(first)) for own, cores in spelled]
-        )
+        return distinct([(cores if len(cores) else own).tobytes() for own, cores in spelled])[1]
 
 
 @compiled

@@ -7,14 +7,13 @@ import regex
 
 from whyword.arrays import Array
 from whyword.text.hashing import digests, hashes_of, keys_of, rows_of
-from whyword.text.tokens import HIDDEN, IGNORED, PADDING, SPACED_LETTER, UNSPACED_SCRIPTS
+from whyword.text.tokens import HIDDEN, IGNORED, PADDING, SPACED_LETTER, UNSPACED_SCRIPTS, Memo
 
 _WORD = regex.compile(rf"(?V1){SPACED_LETTER}++|[{UNSPACED_SCRIPTS}\p{{So}}]")
 _VARIES = re.compile(
     r"\D*+\d.*|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|"
     "nov(ember)?|dec(ember)?|mon|tue|wed|thu|fri|sat|sun|(mon|tues|wednes|thurs|fri|satur|sun)day|[ap]m"
 )
-_REMEMBERED = 200_000  # runs of characters between spaces
 _VISIBLE = re.compile(rf"[^\s{HIDDEN}]")
 
 
@@ -28,11 +27,9 @@ def plain_lines(seen: str) -> dict[str, str]:
     A text of one line has none, as that line is all that there is to read.
     """
     lines = dict.fromkeys(filter(has_words, seen.splitlines(keepends=True)))
-    return (
-        {line: " ".join(filter(None, map(_PLAIN.__getitem__, line.split()))) for line in lines}
-        if len(lines) > 1
-        else {}
-    )
+    if len(lines) < 2:
+        return {}
+    return {line: " ".join(filter(None, map(_PLAIN.__getitem__, line.split()))) for line in lines}
 
 
 def line_keys(plain: Sequence[str]) -> Array:
@@ -56,15 +53,9 @@ def without_lines(seen: list[str], keys: Array) -> list[str]:
     return list(map(blanked, seen, by_text))
 
 
-class _PlainRuns(dict[str, str]):
-    def __missing__(self, run: str) -> str:
-        words = _WORD.findall(run.replace(PADDING, "").replace(HIDDEN, "").casefold())
-        plain = " ".join(word for word in words if not _VARIES.fullmatch(word))
-        if len(self) >= _REMEMBERED:
-            self.clear()
-        if len(run) < 100:
-            self[run] = plain
-        return plain
+def _plain_run(run: str) -> str:
+    words = _WORD.findall(run.replace(PADDING, "").replace(HIDDEN, "").casefold())
+    return " ".join(word for word in words if not _VARIES.fullmatch(word))
 
 
-_PLAIN = _PlainRuns()
+_PLAIN = Memo(_plain_run, longest=100)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import regex
@@ -11,6 +13,7 @@ import regex
 from whyword.arrays import Array, Ints
 from whyword.text.hashing import code_points, digests, hashes
 
+T = TypeVar("T")
 ENTITY_MARKS = ("<e1>", "</e1>", "<e2>", "</e2>")
 # Two of Unicode's noncharacters stand in for markup. A word's span covers PADDING, and HIDDEN only between letters.
 HIDDEN, PADDING = "\ufdd0", "\ufdd1"
@@ -21,6 +24,7 @@ _TOKEN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)*|\X")
 _ASCII_TOKEN = re.compile(r"[a-z0-9]+(?:'[a-z]+)*|.")
 _APOSTROPHES = re.compile("[`’´]")
 _UNREAD = re.compile("|".join((*ENTITY_MARKS, "[\ud800-\udfff]")))
+_REMEMBERED = 200_000  # strings, by each `Memo`
 _STRETCH = 200  # Normalising and finding graphemes take quadratic time in a run of marks or flags.
 
 
@@ -59,11 +63,26 @@ class Tokens:
         return np.array([token[0].isalnum() for token in self.types], bool)
 
 
-def distinct(strings: list[str]) -> tuple[list[str], Ints]:
-    """Each string once, in order, and the place of every string among them."""
-    types = list(dict.fromkeys(strings))
+def distinct(items: list[T]) -> tuple[list[T], Ints]:
+    """Each item once, in order, and the place of every item among them."""
+    types = list(dict.fromkeys(items))
     index = dict(zip(types, range(len(types)), strict=True))
-    return types, np.fromiter(map(index.__getitem__, strings), np.int64, len(strings))
+    return types, np.fromiter(map(index.__getitem__, items), np.int64, len(items))
+
+
+class Memo(dict[str, T]):
+    """A function's results for short strings, in bounded memory. A known one costs only a dict's lookup."""
+
+    def __init__(self, function: Callable[[str], T], *, longest: int) -> None:
+        self.function, self.longest = function, longest
+
+    def __missing__(self, string: str) -> T:
+        found = self.function(string)
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        if len(string) < self.longest:
+            self[string] = found
+        return found
 
 
 def bare(word: str) -> str:

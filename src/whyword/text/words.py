@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,7 @@ import regex
 from whyword.arrays import Array, Ints, Mask, bounds_of, ranges, shifted, sizes_of
 from whyword.text.grammar import FILLER, kind_of
 from whyword.text.markup import BREAK, as_seen
-from whyword.text.tokens import HIDDEN, IGNORED, PADDING, UNSPACED_SCRIPTS, distinct
+from whyword.text.tokens import HIDDEN, IGNORED, PADDING, UNSPACED_SCRIPTS, Memo, distinct
 
 NO_BREAK, CLAUSE, SENTENCE = 0, 1, 2
 
@@ -30,7 +31,6 @@ _MISSING_SPACE = regex.compile(
 _INNER_STOP = re.compile(r"[.,;!?][^\W\d]")
 _ADDRESS = re.compile(r"://|www\.|\w@\w")
 _CONTRAST, _ODD = 4, 8  # An odd run of characters may hold several words, or markup.
-_REMEMBERED = 200_000  # words
 _CONTRASTS = frozenset({"but", "however", "although", "whereas"})
 
 
@@ -51,7 +51,7 @@ class Words:
         return [self.types[index] for index in self.ids[self.bounds[text] : self.bounds[text + 1]]]
 
     def runs(self) -> Ints:
-        """Where each word of the metrics starts among these. A stop with no space after it splits none."""
+        """The first of each run of words with no space between them, which the metrics count as one word."""
         first = np.ones(len(self.ids), bool)
         first[1:] = self.starts[1:] != self.ends[:-1]
         by_dictionary = np.array([has_unspaced_script(word) for word in self.types], bool)[self.ids]
@@ -89,10 +89,8 @@ def split_words(
             breaks[word - 1] = SENTENCE
     for word, _ in _words_after(BREAK, points, starts, bounds) if markup and BREAK in joined else ():
         breaks[word - 1] = SENTENCE
-    barriers = None
-    if seen and (
-        later := [word for mark in (IGNORED, BREAK) for word, _ in _words_after(mark, points, starts, bounds)]
-    ):
+    barriers, marks = None, (IGNORED, BREAK) if seen else ()
+    if later := [word for mark in marks for word, _ in _words_after(mark, points, starts, bounds)]:
         barriers = np.zeros(len(ids), bool)
         barriers[later], breaks[np.subtract(later, 1)] = True, SENTENCE
     origin = np.repeat(origins[:-1], sizes_of(bounds))
@@ -150,25 +148,16 @@ def _words_in(run: str, markup: bool) -> list[tuple[str, int, int]]:
     ]
 
 
-class _Traits(dict[str, int]):
+def _traits(markup: bool, word: str) -> int:
     """All that is asked about a word, as one number: its break, _CONTRAST, _ODD and, from bit 4, its kind."""
-
-    def __init__(self, markup: bool) -> None:
-        self.markup = markup
-
-    def __missing__(self, word: str) -> int:
-        traits = kind_of(word) << 4 | _CONTRAST * (word.lower() in _CONTRASTS)
-        if not (word.isascii() and word.isalnum()):
-            odd = not word.isascii() or (self.markup and _INNER_STOP.search(word) is not None)
-            traits |= _break_after(word, self.markup) | _ODD * odd
-        if len(self) >= _REMEMBERED:
-            self.clear()
-        if len(word) < 40:
-            self[word] = traits
+    traits = kind_of(word) << 4 | _CONTRAST * (word.lower() in _CONTRASTS)
+    if word.isascii() and word.isalnum():
         return traits
+    odd = not word.isascii() or (markup and _INNER_STOP.search(word) is not None)
+    return traits | _break_after(word, markup) | _ODD * odd
 
 
-_TRAITS = {markup: _Traits(markup) for markup in (False, True)}
+_TRAITS = {markup: Memo(partial(_traits, markup), longest=40) for markup in (False, True)}
 
 
 def _break_after(word: str, markup: bool) -> int:

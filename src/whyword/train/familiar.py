@@ -11,7 +11,7 @@ from whyword.batches.batch import Batch
 from whyword.data.copies import near_copies
 from whyword.data.holdout import folds_of
 from whyword.game.supervision import HELD_OUT
-from whyword.model.familiarity import Centroids, Familiarity, Weighed, buckets_of, unit_rows
+from whyword.model.familiarity import Centroids, Familiarity, TfIdf, buckets_of, unit_rows
 from whyword.train.job import Job
 
 _MOST_ROWS = 20_000  # that the centroids are made of
@@ -63,11 +63,11 @@ class _Texts:
     def __init__(self, batch: Batch, classes: Floats, seed: int) -> None:
         assert batch.grams is not None
         self.batch, self.buckets = batch, np.unique(buckets_of(batch))[1:]  # The first is the gap mark's.
-        self.holds = Weighed.of(batch, self.buckets, np.ones(len(self.buckets) + 1, "f4")).by_word.matrix()[:, 1:]
+        self.holds = TfIdf.of(batch, self.buckets, np.ones(len(self.buckets) + 1, "f4")).by_word.matrix()[:, 1:]
         self.holds.sum_duplicates()
         self.distinct = np.zeros(len(batch), bool)  # Copies of a text count once.
         self.distinct[np.unique(batch.grams.copies(batch.ids, batch.bounds[:: batch.parts]), return_index=True)[1]] = 1
-        by_id = Weighed.of(batch, *self._vocabulary(self.distinct, len(self.buckets))).by_id
+        by_id = TfIdf.of(batch, *self._vocabulary(self.distinct, len(self.buckets))).by_id
         self.places = unit_rows(by_id @ batch.vectors)
         self.kinds = np.hstack((classes, _clusters(self.places, seed)), dtype=np.float32)
 
@@ -77,7 +77,7 @@ class _Texts:
         kinds = kinds[:, kinds.sum(axis=0) >= recipe.LEAST_CENTROID_TEXTS]
         most = recipe.MOST_CENTROID_WEIGHTS // max(kinds.shape[1], 1)
         buckets, rarity = self._vocabulary(wanted & self.distinct, most)
-        words = Weighed.of(self.batch, buckets, rarity).by_word.matrix()[rows].T @ kinds
+        words = TfIdf.of(self.batch, buckets, rarity).by_word.matrix()[rows].T @ kinds
         words[0] = 0
         places = self.places[rows] if kinds.size else 0 * self.places  # The mean of a few would give them away.
         centre, variance = places.mean(axis=0), places.var(axis=0)

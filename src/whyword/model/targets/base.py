@@ -59,9 +59,9 @@ class Target(ABC):
         return []
 
     @classmethod
-    @abstractmethod
     def strata(cls, labels: list[Any]) -> Sequence[Hashable]:
         """The kinds of row that the held-out part should have its share of."""
+        return labels
 
     @classmethod
     @abstractmethod
@@ -73,13 +73,13 @@ class Target(ABC):
         self.check_labels(labels)
 
     @property
-    @abstractmethod
     def reading(self) -> dict[str, Any]:
         """The keywords with which `read_table` gives labels of this kind."""
+        return {"regression": not self.scored}
 
-    @abstractmethod
     def matched(self, labels: list[Any]) -> list[Any]:
         """A file's labels as this target spells them."""
+        return labels
 
     @abstractmethod
     def truths(self, labels: list[Any]) -> list[Any]:
@@ -115,9 +115,9 @@ class Target(ABC):
         return len(self.prior)
 
     @property
-    @abstractmethod
     def choices(self) -> list[Any] | None:
         """Every label that can be decided, where they can be listed."""
+        return None
 
     @abstractmethod
     def values(self, outputs: Floats) -> Floats: ...
@@ -133,18 +133,19 @@ class Target(ABC):
 
     def details(self, values: Floats) -> list[dict[str, Any]]:
         """What a record can say of each row beyond its label and score."""
-        return [{} for _ in values]
+        names = self.choices
+        return [{"probabilities": dict(zip(names, row, strict=True))} if names else {} for row in values.tolist()]
 
     @abstractmethod
     def decode(self, values: Floats) -> tuple[list[Any], list[float | None]]:
         """The decisions as labels, and their scores."""
 
-    @abstractmethod
     def confidence(self, values: Floats, decided: Array) -> Floats:
         """The probability of the coded decisions, or 0 where the target is not `scored`."""
+        return np.zeros(len(values))
 
     def runner_up(self, values: Floats) -> Array:
-        """The most plausible wrong decisions. Where no label is told to the generator, the decisions themselves."""
+        """The second-best decisions. Several questions have none, and give the decisions themselves."""
         return self.decide(values)
 
     def found(self, values: Floats) -> Mask:

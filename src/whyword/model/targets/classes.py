@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -13,6 +12,7 @@ import numpy as np
 from whyword.arrays import Array, Floats, softmax
 from whyword.errors import InputError
 from whyword.io.tables.labels import match_labels
+from whyword.io.tables.names import listed
 from whyword.model.targets.base import Target, Wording
 from whyword.settings import Settings
 
@@ -58,11 +58,7 @@ class Classes(Target):
             )
         if not lone:
             return []
-        return [f"Classes with a single row stay in training, but can hardly be learned: {_some(lone, 5)}."]
-
-    @classmethod
-    def strata(cls, labels: list[Any]) -> Sequence[Hashable]:
-        return labels
+        return [f"Classes with a single row stay in training, but can hardly be learned: {listed(lone, 5)}."]
 
     @classmethod
     def fit(cls, labels: list[Any], settings: Settings) -> Self:
@@ -78,12 +74,8 @@ class Classes(Target):
         super().check_known(labels)
         if unknown := set(labels) - set(self.classes):
             raise InputError(
-                f"Unknown labels: {_some(sorted(unknown), 5)}. The training rows have {_some(self.classes, 10)}."
+                f"Unknown labels: {listed(sorted(unknown), 5)}. The training rows have {listed(self.classes, 10)}."
             )
-
-    @property
-    def reading(self) -> dict[str, Any]:
-        return {"regression": False}
 
     def matched(self, labels: list[Any]) -> list[Any]:
         return match_labels(labels, self.classes)
@@ -127,9 +119,6 @@ class Classes(Target):
         decided = self.decide(values)
         return [self.classes[code] for code in decided], list(self.confidence(values, decided).tolist())
 
-    def details(self, values: Floats) -> list[dict[str, Any]]:
-        return [{"probabilities": dict(zip(self.classes, row, strict=True))} for row in values.tolist()]
-
     def confidence(self, values: Floats, decided: Array) -> Floats:
         return values[np.arange(len(values)), decided]
 
@@ -154,7 +143,3 @@ class Classes(Target):
     @cached_property
     def class_weights(self) -> Floats:
         return 1 / np.array(self.counts) if self.balanced else np.array(self.weights or [1.0] * len(self.classes))
-
-
-def _some(labels: list[Any], most: int) -> str:
-    return ", ".join(f"{label!r:.60}" for label in labels[:most]) + (", ..." if len(labels) > most else "")

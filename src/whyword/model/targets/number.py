@@ -44,13 +44,6 @@ class Number(Target):
     def fit(cls, labels: list[Any], settings: Settings) -> Self:
         return cls(float(np.mean(labels)), float(np.std(labels)) or 1.0)
 
-    @property
-    def reading(self) -> dict[str, Any]:
-        return {"regression": True}
-
-    def matched(self, labels: list[Any]) -> list[Any]:
-        return labels
-
     def truths(self, labels: list[Any]) -> list[Any]:
         try:
             return list(parse_targets([Record("", label) for label in labels], []))
@@ -64,10 +57,6 @@ class Number(Target):
     def prior(self) -> Floats:
         return np.zeros(1, np.float32)
 
-    @property
-    def choices(self) -> None:
-        return None
-
     def values(self, outputs: Floats) -> Floats:
         """[rows] predictions in the user's units."""
         return outputs[:, 0].astype(np.float64) * self.spread + self.mean
@@ -77,9 +66,6 @@ class Number(Target):
 
     def decode(self, values: Floats) -> tuple[list[Any], list[float | None]]:
         return values.tolist(), [None] * len(values)
-
-    def confidence(self, values: Floats, decided: Array) -> Floats:
-        return np.zeros(len(values))
 
     def runner_up(self, values: Floats) -> Array:
         """The number mirrored at the mean."""

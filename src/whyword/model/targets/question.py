@@ -49,7 +49,7 @@ class Question(Classes):
         background = settings.background if settings.background in alike else alike[0]
         background = classes[classes.index(background)]
         if isinstance(weights, dict):
-            Classes.fit(labels, settings)
+            Classes.fit(labels, settings)  # refuses weights for unknown classes
             base = weights.get(background, 1.0)
             weights = {label: weights.get(label, 1.0) / base for label in classes if label != background}
         rows = [{} if label == background else {_ONLY: label} for label in labels]

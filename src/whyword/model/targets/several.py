@@ -32,11 +32,11 @@ class Several(Target):
     questions: list[Any]  # the names of the labels or aspects
     classes: list[list[Any]]  # for each question, all but absent
     counts: list[list[int]]  # for each question, the training rows of absent and then of each class
-    tilts: list[float] | None = None  # [width] from `class_weight`. None is `auto`, which sets `bars` instead.
+    tilts: list[float] | None = None  # [width] logits from `class_weight`. None is `auto`, which sets `bars` instead.
     form: Form = "records"
     background: Any = None  # the name of absent, where it has one
     temperature: float = 1.0
-    shifts: list[float] | None = None  # [width] of the logits
+    shifts: list[float] | None = None  # [width] added to the logits, by calibration
     bars: list[float] | None = None  # [questions] the probability from which a class is found. None: the likeliest.
     unfound: list[float] | None = None  # [width] how often each class is true where nothing was found
     ranks_background: bool = False  # whether such a row is scored from its closest evidence. Not before format 4.
@@ -59,6 +59,10 @@ class Several(Target):
     def heading(self, question: int, code: int) -> tuple[Any, Any]:
         """(aspect or None, label) of a decision."""
 
+    @abstractmethod
+    def title(self, question: Any, answer: Any) -> str:
+        """How a decision is called in `choices` and `by_class`."""
+
     @classmethod
     def check_learnable(cls, labels: list[Any]) -> list[str]:
         if len(labels) < MIN_ROWS:
@@ -69,9 +73,8 @@ class Several(Target):
         if len(counts) > MAX_COLUMNS:
             raise InputError(f"There are {len(counts):,} labels; the limit is {MAX_COLUMNS:,}. Are they ids?")
         lone = [name if answer is True else f"{name}: {answer}" for (name, answer), n in counts.items() if n == 1]
-        return [f"Labels with a single row stay in training, but can hardly be learned: {listed(lone, 5)}."] * bool(
-            lone
-        )
+        notice = f"Labels with a single row stay in training, but can hardly be learned: {listed(lone, 5)}."
+        return [notice] if lone else []
 
     @classmethod
     def strata(cls, labels: list[Any]) -> Sequence[Hashable]:
@@ -88,7 +91,8 @@ class Several(Target):
         names = list(questions) or sorted({name for name, _ in counts})
         classes = [sorted(answer for own, answer in counts if own == name) or [True] for name in names]
         found = [[counts[name, answer] for answer in own] for name, own in zip(names, classes, strict=True)]
-        return cls(names, classes, [[len(rows) - sum(own), *own] for own in found])._tilted(settings.class_weight)
+        target = cls(names, classes, [[len(rows) - sum(own), *own] for own in found])
+        return target._with_class_weight(settings.class_weight)
 
     def check_known(self, labels: list[Any]) -> None:
         super().check_known(labels)
@@ -180,9 +184,6 @@ class Several(Target):
         rows = ({self.questions[q]: self.classes[q][row[q] - 1] for q in np.flatnonzero(row)} for row in decided)
         return list(map(self.label_of, rows)), list(self.confidence(values, decided).prod(axis=1).tolist())
 
-    def details(self, values: Floats) -> list[dict[str, Any]]:
-        return [{"probabilities": dict(zip(self.choices or (), row, strict=True))} for row in values.tolist()]
-
     def is_wrong(self, label: Any, truth: Any) -> bool:
         return self.answers(label) != self.answers(truth)
 
@@ -200,7 +201,7 @@ class Several(Target):
         given = int((decided > 0).sum() + (coded != 0).sum()) + missed
         return 2 * int(((decided == coded) & (coded > 0)).sum()) / max(given, 1)
 
-    def _tilted(self, class_weight: Any) -> Self:
+    def _with_class_weight(self, class_weight: Any) -> Self:
         if class_weight == "auto":
             return self
         if not isinstance(class_weight, dict):
@@ -220,7 +221,3 @@ class Several(Target):
         """[rows, questions, codes]"""
         logits = outputs.astype(np.float64) / self.temperature + self._offsets
         return log_softmax(np.hstack((logits, np.tile([0, NEVER], (len(logits), 1))))[:, self.slots], axis=2)
-
-    @abstractmethod
-    def title(self, question: Any, answer: Any) -> str:
-        """How a decision is called in `choices` and `by_class`."""
