@@ -153,6 +153,11 @@ def test_a_filled_in_file_grades_the_decided_rows_by_its_spot_checks_alone(cli, 
     said = cli("explain", folder, data, "--accuracy", 0.93, "--spot-check", 0.2, "--out", out)[2]
     rows = cells(out)
     assert ("accuracy of 93%" in said, {row["true_label"] for row in rows}) == (True, {""})
+    assert f"{sum(row['review'] == 'true' for row in rows)} of 600 rows are for review" in said
+    assert ("whyword evaluate" in said, "Fill in its column true_label" in cli("evaluate", folder, out)[2]) == (
+        True,
+        True,
+    )
     assert {row["review_reason"] for row in rows} == {"", "unsure", "unfamiliar", "spot check"}
     drawn, other = [row for row in rows if row["review_reason"] == "spot check"], {"include": "exclude"}
     for wrong, verdict in ((0, "holds"), (round(0.07 * len(drawn)), "unclear"), (len(drawn) // 4, "fails")):
@@ -172,3 +177,10 @@ def test_a_filled_in_file_grades_the_decided_rows_by_its_spot_checks_alone(cli, 
     table = read_table(out)
     assert screener.evaluate(table.texts, table.labels, accuracy=0.93, spot_check=0.2, aopc=False)["spot_check"] == own
     assert re.search(r"aim\s+of\s+50%\s+still\s+holds", cli("evaluate", folder, out, "--accuracy", 0.5)[1])
+    for row in drawn[-5:]:
+        row["true_label"] = ""
+    _, shown, said = cli("evaluate", folder, saved(out, [row | {"accuracy_aim": "93%"} for row in rows]), "--json")
+    assert (json.loads(shown)["spot_check"]["aim"], "spot checks, 5 have no true label" in said) == (0.93, True)
+    for row in drawn[wrong:]:  # Someone typed only the corrections.
+        row["true_label"] = ""
+    assert "Fill in the right decisions too" in cli("evaluate", folder, saved(out, rows))[2]

@@ -69,6 +69,23 @@ def test_descriptions_as_people_save_them(write, name, content):
     assert read_descriptions(write(name, content), ["late"], []) == {"late": "It came after the day", "wet": ""}
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.json", '{"name": "a", "description": "b", "price": "c"}', {"name": "a", "description": "b", "price": "c"}),
+        ("a.csv", "label,meaning\nlate,After the day\n", {"late": "After the day"}),
+        ("a.csv", "label\nlate\nwet\n", {"late": "", "wet": ""}),
+    ],
+)
+def test_descriptions_of_oddly_named_classes_of_one_class_and_of_names_alone(write, name, content, expected):
+    assert read_descriptions(write(name, content), [], []) == expected
+
+
+def test_a_table_without_labels_is_shown_the_ways_in(cli, write, tmp_path):
+    status, _, said = cli("train", write("a.txt", "\n".join(TEXTS)), "--out", tmp_path / "model")
+    assert (status, "--descriptions" in said, "whyword label" in said) == (2, True, True)
+
+
 def test_descriptions_take_the_labels_type_and_refuse_repeats(write):
     assert read_descriptions(write("a.csv", "label,description\n1,Good\n2.0,Bad\n"), [1], []) == {1: "Good", 2: "Bad"}
     with pytest.raises(InputError, match=r"line 3.*twice"):

@@ -81,7 +81,8 @@ def test_the_command_reports_and_fails_only_a_clearly_worse_model(
         ((bare, "--against", worse, "--fail-if-worse"), "Without labels"),
         ((data, "--against", worse), "typo"),
         ((data, "--fail-if-worse"), "--against"),
-        ((data, "--against", worse, "--out", data), "end the name of --out in .html"),
+        ((data, "--against", worse, "--out", data), "also the input"),
+        ((data, "--against", worse, "--out", tmp_path / "changes.csv"), "end the name of --out in .html"),
     ):
         status, _, error = cli("evaluate", model_folder, *arguments)
         assert (status not in (0, 3), said in error) == (True, True)

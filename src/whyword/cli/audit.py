@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from whyword.cli import options
-from whyword.cli.console import results, say
+from whyword.cli.console import results
 from whyword.errors import InputError
 from whyword.report.terminal import audit_view
 
@@ -34,26 +34,20 @@ def audit(
     device: options.Device = "cpu",
 ) -> None:
     """Check whether a model's quotes can be trusted, on labelled rows that it was not trained on."""
-    from whyword.io.earlier_output import check_replaceable, output_file
     from whyword.judge import auditing
     from whyword.judge.origin import Origin
     from whyword.saving.folder import load_model
 
     if fail_on is not None and fail_on not in _PASSING:
         raise InputError(f"--fail-on takes suspect or degenerate, not {fail_on}.")
-    if out is not None:
-        check_replaceable(out, inputs=[data, model], force=force)
-        if out.suffix.lower() not in (".html", ".htm"):
-            raise InputError("The report is a web page: end the name of --out in .html. For figures, use --json.")
+    options.check_page(out, data, model, force=force)
     loaded, _ = load_model(model, device)
     table, labels = options.read_for(loaded, data, reading)
     origin = Origin.of(model, data, table.records, table.notices, shown=shown or ())
     spans = options.human_spans(table)
     found = auditing.audit(loaded, table.texts, labels, groups=table.groups, rationales=spans, random_state=seed)
     if out is not None:
-        with output_file(out, force=force) as file:
-            file.write(found.to_html(origin))
-        say(f"Wrote {out}.")
+        options.write_page(out, found.to_html(origin), force=force)
     if as_json:
         print(json.dumps(found.to_dict(), indent=1))
     else:

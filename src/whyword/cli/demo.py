@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from whyword.cli.console import results, say
+from whyword.cli.console import results, say, telling
 from whyword.extras import require
 
 
@@ -31,7 +31,8 @@ def demo(
         f"Training on {len(reviews):,} synthetic hotel reviews. Each is labelled by its opinion of the staff alone,",
         "and nothing tells the model which sentence that is.",
     )
-    train_and_save(RationaleClassifier(keep=0.2, vectors="corpus", steps=400), texts, labels, model)
+    with telling():
+        train_and_save(RationaleClassifier(keep=0.2, vectors="corpus", steps=400), texts, labels, model)
     if not table.exists():
         with atomic_file(table) as file:
             csv.writer(file).writerows([("text", "label"), *zip(texts, labels, strict=True)])

@@ -45,16 +45,12 @@ def evaluate(
 ) -> None:
     """Score a model on labelled rows or spot checks, or compare it with an older one."""
     from whyword import load
-    from whyword.io.earlier_output import check_replaceable, output_file
     from whyword.model.questions import questions_of
     from whyword.report.evaluation import comparison_page
 
     if against is None and (out or fail_if_worse):
         raise InputError("--out and --fail-if-worse are about a comparison. Name the old model with --against.")
-    if out is not None and against is not None:
-        if out.suffix.lower() not in (".html", ".htm"):
-            raise InputError("The report is a web page, so end the name of --out in .html. For figures, use --json.")
-        check_replaceable(out, inputs=[data, model, against], force=force)
+    options.check_page(out, data, model, against or model, force=force)
     estimator, aims = load(model, device=device), options.aims(accuracy, recall, spot_check)
     old, loaded = None if against is None else load(against, device=device), estimator.model_
     regression, reading["usual_text"] = not loaded.decider.target.scored, loaded.columns
@@ -63,8 +59,13 @@ def evaluate(
     if fail_if_worse and labels is None and taught is None:
         raise InputError("Without labels, nothing shows which model is worse. Name their column with --label.")
     given: dict[str, Any] = {"rationales": options.human_spans(table), "groups": table.groups}
-    given |= _with_spot_checks(table, aims) if labels else aims
-    figures = estimator.evaluate(table.texts, labels, teacher=taught, full=full, against=old, **given)
+    marks, unchecked = _spot_checks(table, accuracy) if labels else ({}, 0)
+    figures = estimator.evaluate(table.texts, labels, teacher=taught, full=full, against=old, **given | aims | marks)
+    if unchecked and (checked := figures["spot_check"])["rows"]:
+        said = f"Of the {checked['rows'] + unchecked:,} spot checks, {unchecked:,} have no true label"
+        if not checked["right"]:
+            raise InputError(f"{said}, and all the others are corrections. Fill in the right decisions too.")
+        say(f"{said}. If those were the right ones, the figures are too low: label them all.")
     if reading.get("format") == "eraser" and not questions_of(loaded):
         from whyword.judge.evaluation import eraser_figures
 
@@ -78,10 +79,8 @@ def evaluate(
     else:
         _show(figures)
     if out is not None and against is not None:
-        with output_file(out, force=force) as file:
-            names = {"new": model.resolve().name, "old": against.resolve().name, "file": Path(data).name}
-            file.write(comparison_page(compared, **names))
-        say(f"Wrote {out}.")
+        names = {"new": model.resolve().name, "old": against.resolve().name, "file": Path(data).name}
+        options.write_page(out, comparison_page(compared, **names), force=force)
     if fail_if_worse and compared["verdict"] == "worse":
         raise Exit(FAILED)
 
@@ -90,44 +89,41 @@ def _read(
     model: "Model", data: str, reading: options.Reading, *, taught: bool, comparing: bool
 ) -> tuple["Table", list[Any] | None]:
     """The rows, and their labels unless a teacher gives those or a comparison finds none."""
-    from whyword import read_table
+    from whyword.io.tables.combining import read_tables
+    from whyword.io.tables.records import NoLabels
 
     if "label" in reading or not (taught or comparing):
         return options.read_for(model, data, reading)
-    piped, refusal = sys.stdin.buffer.read() if data == "-" and not taught else None, None
+    piped = sys.stdin.buffer.read() if data == "-" and not taught else None
 
     def source() -> str:  # Standard input may be needed twice.
         sys.stdin = sys.stdin if piped is None else io.TextIOWrapper(io.BytesIO(piped))
         return data
 
-    try:
-        if not taught:
+    if not taught:
+        with suppress(NoLabels):
             return options.read_for(model, source(), reading)
-    except InputError as error:
-        refusal = error
-    table = read_table(source(), **options.reading_for(model, reading), labelled=False)
-    if refusal and any(label is not None for label in table.labels):
-        raise refusal
+    table = read_tables([source()], first_has_labels=False, **options.reading_for(model, reading), labelled=None)
     said = "The teacher's decisions count as true." if taught else "No labels were found, so no decision is graded."
-    table = teachers.with_text(table)
     say(*table.notices, f"{said} To grade against a column, name it with --label.")
     return table, None
 
 
-def _with_spot_checks(table: "Table", aims: dict[str, Any]) -> dict[str, Any]:
-    """A file from `explain --spot-check` says itself which rows were drawn, and for what aim."""
+def _spot_checks(table: "Table", accuracy: float | None) -> tuple[dict[str, Any], int]:
+    """The drawn rows and the aim that a file from `explain --spot-check` records, and how many still lack a label."""
     from whyword.io.labelling.own_output import earlier_mark
+    from whyword.io.tables.numbers import share_in
 
-    reasons = [earlier_mark(record.columns, "review_reason") for record in table.records]
+    reasons, unread = (
+        [earlier_mark(record.columns, "review_reason") for record in own] for own in (table.records, table.set_aside)
+    )
     aim = earlier_mark(table.records[0].columns, "accuracy_aim")
-    if table.unlabelled and set(map(str, reasons)) & {"unsure", "unfamiliar"}:
+    if unread and set(map(str, reasons)) & {"unsure", "unfamiliar"}:
         say("These rows include those reviewed for being doubtful, so the overall figures are lower than is usual.")
-    if not aim and SPOT_CHECK not in reasons:
-        return aims
-    if aims["accuracy"] is None:
-        with suppress(ValueError):  # A spreadsheet may have given it a decimal comma.
-            aims = aims | {"accuracy": float(str(aim).replace(",", "."))}
-    return aims | {"spot_check": [reason == SPOT_CHECK for reason in reasons]}
+    if not aim and SPOT_CHECK not in reasons + unread:
+        return {}, 0
+    drawn = [reason == SPOT_CHECK for reason in reasons]
+    return {"accuracy": share_in(aim) if accuracy is None else accuracy, "spot_check": drawn}, unread.count(SPOT_CHECK)
 
 
 def _show(figures: dict[str, Any]) -> None:

@@ -183,3 +183,21 @@ def human_spans(table: "Table") -> list[Any]:
         own if len(r.parts) == 1 else (own, r.rationale_pair)
         for own, r in zip(table.rationales, table.records, strict=True)
     ]
+
+
+def check_page(out: Path | None, *inputs: str | Path, force: bool) -> None:
+    """Refuse, before any work, an --out that a report cannot go to."""
+    from whyword.io.earlier_output import check_replaceable
+
+    if out is not None:
+        check_replaceable(out, inputs=inputs, force=force)
+        if out.suffix.lower() not in (".html", ".htm"):
+            raise InputError("The report is a web page, so end the name of --out in .html. For figures, use --json.")
+
+
+def write_page(out: Path, page: str, *, force: bool) -> None:
+    from whyword.io.earlier_output import output_file
+
+    with output_file(out, force=force) as file:
+        file.write(page)
+    say(f"Wrote {out}.")

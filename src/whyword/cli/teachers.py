@@ -11,7 +11,6 @@ from whyword.errors import InputError
 from whyword.extras import require
 
 if TYPE_CHECKING:
-    from whyword.io.tables import Table
     from whyword.teaching.teacher import Teacher
 
 Name = Annotated[
@@ -42,12 +41,3 @@ def open_teacher(
     options = {key: value for key, value in shared.items() if key != "regression"}
     teacher = named_teacher(name, regression=regression, device=device, columns=columns or (), **options)
     return replace(teacher, exact_labels=bool(reading.get("exact_labels")))
-
-
-def with_text(table: "Table") -> "Table":
-    """Without the rows that have no text, as labelled rows are read."""
-    from whyword.io.tables.names import counted
-
-    rows = [row for row, record in enumerate(table.records) if record.has_text]
-    notices = [f"Left out {counted(len(table) - len(rows), 'row')} without a text."] * (len(rows) < len(table))
-    return replace(table.take(rows), notices=table.notices + notices)

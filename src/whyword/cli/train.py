@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,9 +12,6 @@ from whyword.cli.console import notices, say, telling
 from whyword.deploy.workers import launched, worker_group
 from whyword.errors import InputError
 from whyword.extras import require
-
-if TYPE_CHECKING:
-    from whyword.estimator import RationaleEstimator
 
 
 @options.reads_table(group="Rows that share it are held out together.")
@@ -119,16 +116,8 @@ def train(
         if leads:
             train_and_save(estimator, files.texts, files.labels, out, resume=resume, **extras)
         else:
-            _follow(estimator, files.texts, files.labels, extras)
-
-
-def _follow(estimator: "RationaleEstimator", texts: list[Any], labels: Any, extras: dict[str, Any]) -> None:
-    """Train beside the leader, in silence."""
-    notices.quiet = True
-    try:
-        estimator.fit(texts, labels, **extras)
-    finally:
-        notices.quiet = False
+            with notices.capture():  # The others train in silence.
+                estimator.fit(files.texts, files.labels, **extras)
 
 
 def _ignored(phrases: list[str], patterns: list[str], files: list[Path]) -> list[Any]:

@@ -7,6 +7,7 @@ from whyword.cli import options
 from whyword.io.descriptions import read_descriptions
 from whyword.io.tables import match_labels, read_table
 from whyword.io.tables.combining import read_tables
+from whyword.io.tables.records import NoLabels
 
 
 class TrainingFiles(NamedTuple):
@@ -37,7 +38,10 @@ def read_training_files(
         return teacher is None or "label" in reading or Path(teacher).resolve() != Path(file).resolve()
 
     needed = True if teacher is None and descriptions is None else None
-    table = read_tables(data, first_has_labels=has_labels(data[0]), **reading, labelled=needed)
+    try:
+        table = read_tables(data, first_has_labels=has_labels(data[0]), **reading, labelled=needed)
+    except NoLabels as error:
+        raise NoLabels(f"{error} With no labels yet, use --descriptions FILE, or `whyword label`.") from None
     notices, more = list(table.notices), list(table.unlabelled)
     given = [label for label in table.labels if label is not None]
     if given and teacher is None and len(given) < len(table):

@@ -8,25 +8,20 @@ from typing import Any
 from whyword.cli.console import results, show, telling
 from whyword.model.trained import Model
 from whyword.report.terminal import class_table, figure_table, recall_plot, trade_off_table, verdict_view, visible
-from whyword.report.wording import TEACHER_FIGURES, stand_in
-from whyword.train.choices import choices_made
+from whyword.report.wording import TEACHER_FIGURES, UNMEASURED, stand_in
 from whyword.train.estimate import encoder_estimate
 from whyword.train.measuring import Fitted
 
 EXAMPLES = 4
 _CANDIDATES = 200  # for the examples, where most texts may have nothing to quote
 _SURVEYED, _QUOTED_CLASSES, _QUOTES = 1000, 30, 3  # of a model without figures
-_NEXT = """
+_NEXT = """\
 Next: read those quotes. Where a class has the wrong texts or an unlikely share, reword its description and train again.
 Then label some rows, which both improves the model and measures it: `whyword label DATA --out FOLDER --model MODEL`."""
 
 
 def summarise(fitted: Fitted, params: Mapping[str, Any], checks: dict[str, Any] | None) -> None:
     """`checks` are the quick audit's, where there were labels to run it on."""
-    decider = fitted.model.decider
-    results.print(
-        "\n" + choices_made(fitted.model.held_out, decider.settings, decider.target.wording.measure), soft_wrap=False
-    )
     if checks is None:
         _survey(fitted.model, fitted.data.unlabelled[:: max(1, len(fitted.data.unlabelled) // _SURVEYED)])
         return
@@ -57,7 +52,7 @@ def _survey(model: Model, texts: list[Any]) -> None:
         quotes = dict.fromkeys(" ... ".join(" ".join(s.text.split()) for s in own.rationale) for own in surest)
         for quote in list(quotes)[: _QUOTES if place < _QUOTED_CLASSES else 1]:
             results.print(visible(f'        "{quote[:100]}{"..." * (len(quote) > 100)}"'))
-    results.print(_NEXT, soft_wrap=False)
+    results.print("", UNMEASURED, _NEXT, sep="\n", soft_wrap=False)
 
 
 def _figures(judged: Model, held: list[Any]) -> None:

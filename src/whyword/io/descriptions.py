@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from whyword.errors import InputError
-from whyword.io.tables.formats import read_rows
+from whyword.io.tables.formats import read_rows, suffix_of
 from whyword.io.tables.labels import is_missing, label_key, match_labels
 from whyword.io.tables.names import LABEL_NAMES, listed, plain_name
 from whyword.io.tables.read_options import ReadOptions
@@ -18,8 +18,11 @@ def read_descriptions(source: Source, classes: Iterable[Any], notices: list[str]
     names = next((c for c in columns if plain_name(c) in {*LABEL_NAMES, "name", "aspect"}), None)
     texts = next((c for c in columns if plain_name(c) in ("description", "descriptions")), None)
     entries: list[tuple[str, Any, Any]]
-    if len(rows) == 1 and not (names and texts):
+    is_record = names and (suffix_of(source) != ".json" or (texts and len(columns) == 2))  # A class may be "name".
+    if len(rows) == 1 and not is_record:
         entries = [(rows[0].where, name, text) for name, text in rows[0].values.items()]
+    elif columns == [names]:
+        entries = [(row.where, row.values.get(columns[0]), "") for row in rows]
     elif (names and texts) or len(columns) == 2:
         names = names or next(column for column in columns if column != texts)
         texts = texts or next(column for column in columns if column != names)

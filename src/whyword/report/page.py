@@ -81,7 +81,9 @@ class Report:
             reasons=Counter(case.reason for case in waiting if case.reason).most_common(),
             checked=sum(bool(case.review) and case.checked for case in cases),
             unfamiliar=sum(case.unfamiliar for case in cases),
-            advice=[] if review is None else wording.review_advice(self.aims, self.undecided),
+            advice=[]
+            if review is None
+            else wording.review_advice(self.aims, self.undecided, {c.reason for c in waiting}),
             right_alone=fmean(alone) if alone else None,
             tiles={"": self._tiles(graded, review, labels.micro_f1(by_class) if self.several else None, partly)}
             | {codes[name]: self._label_tiles(name, by_class.get(name, {}), bool(labelled)) for name in each},

@@ -1,10 +1,10 @@
 """How figures and decisions are spelled, so that every view spells them alike."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
-from whyword.report.marks import UNFAMILIAR
+from whyword.report.marks import SPOT_CHECK, UNFAMILIAR
 
 EMPTY = "empty text"  # in place of the decision on a text without a word, which is only the prior
 NOTHING = "nothing found"
@@ -93,11 +93,13 @@ def _listed(shown: list[str]) -> str:
     return ", ".join(shown[:_NAMED]) + (f" and {len(shown) - _NAMED:,} more" if len(shown) > _NAMED else "")
 
 
-def review_advice(aims: Sequence[str], undecided: Sequence[Any]) -> list[str]:
+def review_advice(aims: Sequence[str], undecided: Sequence[Any], reasons: Container[Any]) -> list[str]:
     """What whoever works through the rows for review needs to know. `undecided` are the classes that no row got."""
     said = [f"The review was set for {' and '.join(aims)}."] if aims else []
     if undecided:
         said.append(f"The model never predicted {named(undecided)} here, so look out for such texts yourself.")
+    if SPOT_CHECK in reasons:
+        said.append("Label every spot check, right or wrong. Then `whyword evaluate MODEL review.csv` tests the aim.")
     return [
         *said,
         "To record labels, open the rows with `whyword label DATA --model MODEL --out FOLDER`. Or explain them to "

@@ -72,7 +72,8 @@ def model_card(model: Model) -> str:
 
 def _held_out(held_out: Mapping[str, Any], figures: Figures) -> list[str]:
     if not held_out["held_out_rows"]:
-        return [f"It learned from descriptions of its classes, and {held_out['train_rows']:,} labels. {UNMEASURED}"]
+        labels = f", and {held_out['train_rows']:,} labels" if held_out["train_rows"] else ""
+        return [f"It learned from descriptions of its classes{labels}. {UNMEASURED}"]
     later = " They were learned from afterwards." * bool(held_out.get("held_out_learned"))
     return [
         f"Trained on {held_out['train_rows']:,} rows. The {held_out['held_out_rows']:,} held-out rows also tuned the "
@@ -145,13 +146,14 @@ def _metadata(model: Model, figures: Figures) -> str:
         for key, (title, value) in figures.items()
     ]
     task, rows = {"type": "text-classification"}, {"type": "held-out", "name": "Held-out rows"}
-    fields = {
+    fields: dict[str, Any] = {
         "library_name": "whyword",
         "pipeline_tag": task["type"],
         "tags": ["whyword", "rationales", "explainability", *["onnx"] * model.exported],
         "metrics": [measure],
-        "model-index": [{"name": "whyword", "results": [{"task": task, "dataset": rows, "metrics": metrics}]}],
     }
+    if metrics:
+        fields["model-index"] = [{"name": "whyword", "results": [{"task": task, "dataset": rows, "metrics": metrics}]}]
     return "\n".join(["---", *(f"{name}: {json.dumps(value)}" for name, value in fields.items()), "---"])
 
 

@@ -1,7 +1,6 @@
 """Which columns of a teacher's table hold its answers, and what they say."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -10,6 +9,7 @@ from whyword.errors import InputError
 from whyword.io.tables import Record
 from whyword.io.tables.labels import is_missing, label_key
 from whyword.io.tables.names import like_labels, listed, plain_name
+from whyword.io.tables.numbers import share_in
 from whyword.io.tables.span_cells import literal
 from whyword.teaching.forms import BY_CLASS, Said, all_said, confidence_names, decision_names
 
@@ -32,7 +32,7 @@ class AnswerColumns:
         return [there[plain_name(name)] for name in columns]
 
     def of_numbers(self, there: list[str]) -> list[str]:
-        names = [name for name in there if self._mostly(name, lambda cell: _number(cell) is not None)]
+        names = [name for name in there if self._mostly(name, lambda cell: share_in(cell) is not None)]
         names = decision_names(names, predicted=True) or [n for n in names if plain_name(n) != "label"] or names
         if len(names) != 1:
             raise self._unclear("needs one column of numbers")
@@ -71,7 +71,7 @@ class AnswerColumns:
 
     def _labels_among(self, names: list[str]) -> list[str]:
         simple = [name for name in names if not (self._has_fractions(name) or self._holds(name, Mapping))]
-        words = [name for name in simple if self._mostly(name, lambda cell: _number(cell) is None)]
+        words = [name for name in simple if self._mostly(name, lambda cell: share_in(cell) is None)]
         others = [name for name in names if name not in confidence_names(names)]
         lone = len(others) == 1 and others[0] in simple and (len(names) > 1 or not self._has_shares(others[0]))
         return decision_names(simple) or (others if lone else words)
@@ -95,7 +95,7 @@ class AnswerColumns:
         return {"score": [median(given) if score is None else score for score in scores]} if given else {}
 
     def _numbers(self, name: str) -> list[float | None]:
-        numbers = list(map(_number, self.cells[name]))
+        numbers = list(map(share_in, self.cells[name]))
         for record, cell, number in zip(self.records, self.cells[name], numbers, strict=True):
             if number is None and not is_missing(cell):
                 raise InputError(f"{record.where}: the column {name!r} holds {cell!r:.40}, and not a number.")
@@ -109,10 +109,10 @@ class AnswerColumns:
         return self._mostly(name, lambda cell: isinstance(cell, kind))
 
     def _has_shares(self, name: str) -> bool:
-        return self._mostly(name, lambda cell: (number := _number(cell)) is not None and 0 <= number <= 1)
+        return self._mostly(name, lambda cell: (number := share_in(cell)) is not None and 0 <= number <= 1)
 
     def _has_fractions(self, name: str) -> bool:
-        return self._has_shares(name) and any(0 < (_number(cell) or 0) < 1 for cell in self.cells[name])
+        return self._has_shares(name) and any(0 < (share_in(cell) or 0) < 1 for cell in self.cells[name])
 
     def _unclear(self, need: str) -> InputError:
         return InputError(f"{self.path} {need}. Name them with --teacher-column: it has {listed(self.cells)}.")
@@ -124,11 +124,3 @@ def _said(record: Record, fields: dict[str, Any]) -> Said | None:
         return None if is_missing(first) else all_said([first if len(fields) == 1 else fields], 1)[0]
     except InputError as error:
         raise InputError(f"{record.where}: {error}") from None
-
-
-def _number(cell: Any) -> float | None:
-    """0.25, 0,25 and 25% are the same."""
-    spelled = str(cell).strip().replace(",", ".")
-    with suppress(ValueError):
-        return None if is_missing(cell) else float(spelled[:-1]) / 100 if spelled.endswith("%") else float(spelled)
-    return None

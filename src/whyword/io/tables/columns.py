@@ -18,6 +18,7 @@ from whyword.io.tables.names import (
     unrepeated,
 )
 from whyword.io.tables.read_options import ReadOptions
+from whyword.io.tables.records import NoLabels
 from whyword.io.tables.span_cells import literal, span_items
 
 _ROLES = ("text_pair", "label", "group", "rationale", "rationale_pair")
@@ -210,11 +211,11 @@ class Columns:
         if len(found) == 1:
             self.roles["label"] = found[0]
         elif self._wanted.labelled and len(self._values) == 1:
-            raise InputError(
+            raise NoLabels(
                 f"{self._name} has texts but no labels. Add a label column, after a comma, semicolon, tab or |."
             )
         elif self._wanted.labelled:
-            raise self._choose("has no one column that is clearly the label", "label")
+            raise self._choose("has no one column that is clearly the label", "label", NoLabels)
 
     def _text_candidates(self) -> list[str]:
         free = [column for column in self._free() if all(isinstance(value, str) for value in self._values[column])]
@@ -254,19 +255,19 @@ class Columns:
     def _words(self, column: str) -> float:
         return sum(map(count_words, self._cells(column))) / max(len(self._values[column]), 1)
 
-    def _choose(self, problem: str, role: str) -> InputError:
+    def _choose(self, problem: str, role: str, kind: type[InputError] = InputError) -> InputError:
         shown = [
             f"{listed([column])} (such as {listed(values[:1])})" if values else f"{listed([column])} (empty)"
             for column, values in self._values.items()
         ]
         more = f" and {len(shown) - 30} more" if len(shown) > 30 else ""
-        return InputError(
+        return kind(
             f"{self._name} {problem}. Its columns are {', '.join(shown[:30]) or 'missing'}{more}. "
             f"Name one with {_flag(role)}{', or several as in --label 3:9' if role == 'label' else ''}."
         )
 
     def _no_truth(self) -> InputError:
-        return InputError(
+        return NoLabels(
             f"{self._name} is whyword's own output, so its labels are predictions, and it has no 'true_label'. "
             "Use a labelled file or, if you have checked these labels, rename the column to true_label."
         )

@@ -4,9 +4,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from whyword.errors import InputError
+from whyword.io.tables.labels import is_missing
 from whyword.io.tables.names import listed
 from whyword.io.tables.records import Record
 
@@ -55,3 +57,11 @@ def _number(label: object, decimal: str) -> Any:
     except ValueError:
         return None
     return value if math.isfinite(value) else None
+
+
+def share_in(cell: Any) -> float | None:
+    """0.25, 0,25 and 25% are the same."""
+    spelled = str(cell).strip().replace(",", ".")
+    with suppress(ValueError):
+        return None if is_missing(cell) else float(spelled[:-1]) / 100 if spelled.endswith("%") else float(spelled)
+    return None

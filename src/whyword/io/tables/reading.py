@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from whyword.errors import InputError
 from whyword.io.labelling.label_cells import Across, LabelCells, is_filled
+from whyword.io.labelling.own_output import TRUTHS
 from whyword.io.labelling.several import check_doubts, has_several, read_labels
 from whyword.io.tables.labels import is_missing, label_key, merge_labels, merge_within
 from whyword.io.tables.names import counted, is_number, plain_name
 from whyword.io.tables.numbers import parse_targets
 from whyword.io.tables.opening import open_cells, open_table
 from whyword.io.tables.read_options import ReadOptions, takes_read_options
-from whyword.io.tables.records import JoinedTexts, Record, Spans, Table
+from whyword.io.tables.records import JoinedTexts, NoLabels, Record, Spans, Table
 from whyword.io.tables.source import Source, source_name
 from whyword.io.tables.span_cells import literal
 
@@ -94,9 +94,10 @@ def read_labelled(source: Source, wanted: ReadOptions, *, last_wins: bool = Fals
     texts, places = [record.text for record in records], [record.where for record in records]
     labels, several = read_labels(cells, places, column, wanted, notices)
     if wanted.labelled and labels.count(None) == len(labels):
-        raise InputError(
+        fix = f"Fill in its column {column}" if column in TRUTHS else "Check the file"
+        raise NoLabels(
             f"{source_name(source)} has no row with both a text and a label ({len(rows) - len(records):,} lack a text "
-            f"and {len(labels):,} a label). Check the file, or name the columns with --text and --label."
+            f"and {len(labels):,} a label). {fix}, or name the columns with --text and --label."
         )
     records = _relabelled(records, labels)
     if not (wanted.regression or wanted.format) and check_doubts(labels, texts, places, wanted, notices):
@@ -121,7 +122,7 @@ def tidied(read: Labelled, wanted: ReadOptions) -> Table:
         return _table(read, wanted)
     if aside := [record for record in read.records if record.label is None]:
         read.notices.append(f"Set aside {counted(len(aside), 'row')} without a label (first at {aside[0].where}).")
-    return replace(_table(read._replace(records=labelled), wanted), unlabelled=[record.text for record in aside])
+    return replace(_table(read._replace(records=labelled), wanted), set_aside=aside)
 
 
 def _table(read: Labelled, wanted: ReadOptions) -> Table:

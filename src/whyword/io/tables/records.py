@@ -10,6 +10,10 @@ from whyword.io.tables.labels import is_missing, label_key
 Spans = list[tuple[int, int]]
 
 
+class NoLabels(InputError):
+    """A table that needs labels shows none. Some commands can do without."""
+
+
 def joined_text(where: str, cells: Sequence[Any]) -> str:
     """A row's text from its cells. Where several are filled, a blank line stands between them."""
     if len(cells) == 1 and isinstance(cells[0], str):
@@ -129,11 +133,15 @@ class Table:
     rationales: list[Any]  # spans or None, and with several labels a text, dicts of spans
     records: list[Record]
     notices: list[str]
-    unlabelled: list[Any] = field(default_factory=list)  # the texts of the rows that were left out for lack of a label
+    set_aside: list[Record] = field(default_factory=list)  # the rows that were left out for lack of a label
     label_columns: list[Any] = field(default_factory=list)  # where each label or aspect has its own
 
     def __len__(self) -> int:
         return len(self.records)
+
+    @property
+    def unlabelled(self) -> list[Any]:
+        return [record.text for record in self.set_aside]
 
     def take(self, rows: list[int]) -> "Table":
         """The records at these positions."""
