@@ -14,9 +14,8 @@ def export(
     out: Annotated[Path, Option(metavar="FOLDER", help="The folder to write. It is used like any MODEL.")],
 ) -> None:
     """Write a copy of a model that runs on ONNX Runtime, without torch."""
-    from whyword.saving.export import check_export_destination, export_model
+    from whyword.saving.export import export_model
     from whyword.saving.folder import load_model
 
-    check_export_destination(out)
     export_model(*load_model(model, "cpu"), out)
     say(f"Exported the model to {out}.")

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from whyword.io.tables.names import name_aside, plain_name
+from whyword.report.wording import decision_title
 
 Decision = Mapping[str, Any]
 _SPREAD = re.compile(r"found|.*: (?:found|label|score|quotes)", re.DOTALL)
@@ -39,7 +40,7 @@ class Questions:
 
     def spread(self, record: Mapping[str, Any]) -> dict[str, Any]:
         """The record with `columns` after it. A user's column that has one of those names is set aside."""
-        cells: list[Any] = ["; ".join(map(title, found(record)))]
+        cells: list[Any] = ["; ".join(map(decision_title, found(record)))]
         decisions = {name_of(decision): decision for decision in record["decisions"]}
         for name in self.names:
             own = decisions.get(str(name), {"found": False, "score": None, "rationale": []})
@@ -71,7 +72,3 @@ def lowest_score(record: Mapping[str, Any]) -> float | None:
 def name_of(decision: Decision) -> str:
     """The label or aspect, by which its spans go."""
     return str(decision.get("aspect", decision["label"]))
-
-
-def title(decision: Decision) -> str:
-    return f"{decision['aspect']}: {decision['label']}" if "aspect" in decision else str(decision["label"])

@@ -7,12 +7,22 @@ import numpy as np
 from whyword.data import checks
 from whyword.data.label_forms import labels_for, spans_for
 from whyword.errors import InputError
-from whyword.judge.audited_rows import audited_rows
+from whyword.io.output import output_record
+from whyword.io.tables.records import Record
+from whyword.judge.advice import Advice
+from whyword.judge.audited_rows import AuditedRows, audited_rows
 from whyword.judge.by_label import audit_labels
-from whyword.judge.one_question import audit_decision
+from whyword.judge.figures import by_class
+from whyword.judge.findings import findings_of
+from whyword.judge.folds import make_folds
+from whyword.judge.measuring import Observed, measure
+from whyword.judge.phrases import headings, top_phrases
 from whyword.judge.result import Audit
+from whyword.judge.terms import Terms
+from whyword.judge.verdict import HeldOut, judgement_of
 from whyword.model.findings import FindingsModel
 from whyword.model.trained import Model
+from whyword.report.wording import failing_classes
 
 # (rows, characters). Past either, a seeded sample stands in for the data.
 _FULL, _QUICK = (10_000, 10_000_000), (400, 500_000)
@@ -53,4 +63,34 @@ def audit(
     rng = np.random.default_rng(random_state)
     if isinstance(core, FindingsModel):
         return audit_labels(core, given, rng, quick=quick)
-    return audit_decision(core, given, rng, quick=quick)
+    return _audit_decision(core, given, rng, quick=quick)
+
+
+def _audit_decision(model: Model, given: AuditedRows, rng: np.random.Generator, *, quick: bool) -> Audit:
+    """For a model that makes one decision a row."""
+    target, rows = model.decider.target, given.rows
+    reading, absent = model.reader.rows(rows), getattr(target, "absent", None)
+    choice, folds = model.choose(reading, closest=True), make_folds(rows, given.groups, rng)
+    chosen = choice.mask, choice.outputs, choice.full_outputs
+    terms = Terms.of(reading, model.reader.ignored)
+    seen = Observed(reading, terms, folds, target.encode(given.labels), np.ones(len(rows)), *chosen, absent)
+    measures = measure(model, seen, rng, quick=quick)
+    judgement = given.refusal or judgement_of(measures, len(rows), Advice.of(model), HeldOut.of(model))
+
+    explanations = model.describe(reading, choice) if absent is None else model.explain(rows)[0]
+    names = headings(target, [found.label for found in explanations])
+    if absent is not None and target.choices:
+        names.pop(target.choices[absent], None)
+    return Audit(
+        **judgement._replace(notes=given.notes + judgement.notes)._asdict(),
+        findings=findings_of(measures, judgement, target.wording, quick=quick),
+        top_phrases=top_phrases(explanations, names),
+        rows=len(rows),
+        records=[
+            output_record(found.to_dict(), Record(row, label, *marked))
+            for found, row, label, marked in zip(explanations, rows, given.labels, given.spans, strict=True)
+        ],
+        model=model,
+        numbers=given.numbers,
+        cautions=failing_classes(by_class(target, given.labels, [found.label for found in explanations])),
+    )

@@ -1,6 +1,8 @@
 """The audit of a model of several labels or aspects: each as a question of its own, and then all together."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,30 +14,21 @@ from whyword.judge.advice import Advice
 from whyword.judge.audited_rows import AuditedRows
 from whyword.judge.bootstrap import Bootstrap
 from whyword.judge.figures import by_class
+from whyword.judge.findings import findings_of
 from whyword.judge.folds import make_folds
 from whyword.judge.label_pass import LabelPass
 from whyword.judge.label_verdicts import MIN_LABEL_ROWS, label_judgement, overall_judgement
 from whyword.judge.measuring import Measures, measure
-from whyword.judge.one_question import judged_findings, quoted_phrases
+from whyword.judge.phrases import top_phrases
 from whyword.judge.result import Audit
-from whyword.judge.verdict import HeldOut, Judgement, remembered, too_few
+from whyword.judge.verdict import HeldOut, remembered, too_few
 from whyword.model.decider import Choice
 from whyword.model.findings import FindingsModel
+from whyword.model.targets.question import OneOfSeveral
 from whyword.model.targets.several import UNKNOWN
-from whyword.model.trained import Model
 from whyword.report.wording import failing_classes, named, shown_record
 
 QUICK_LABELS = 10
-
-
-class _Measured(NamedTuple):
-    """One label, before any verdict."""
-
-    model: Model
-    measures: Measures
-    top_phrases: dict[str, list[tuple[str, int]]]
-    records: list[dict[str, Any]]  # the rows of its sample, with the closest evidence where nothing was found
-    numbers: list[int]
 
 
 def audit_labels(model: FindingsModel, given: AuditedRows, rng: np.random.Generator, *, quick: bool) -> Audit:
@@ -47,25 +40,25 @@ def audit_labels(model: FindingsModel, given: AuditedRows, rng: np.random.Genera
     measured = {q: _measure_label(model, given, shared, q, rng, quick=quick) for q in audited}
 
     advice = Advice.of(model)
-    judged = {q: label_judgement(own.measures, rows, advice, len(audited)) for q, own in measured.items()}
+    judged = {q: label_judgement(own, rows, advice, len(audited)) for q, (own, _) in measured.items()}
     judgement = overall_judgement({names[q]: own for q, own in judged.items()}, rows)
     if not refusal and judgement.verdict == "sound":
-        strict = [own.measures.among(len(audited)) for own in measured.values()]
+        strict = [own.among(len(audited)) for own, _ in measured.values()]
         refusal = remembered(*_micro_f1(shared, rng), strict, HeldOut.of(model))
     judgement = refusal or judgement
-    each = {names[q]: _label_audit(own, given, refusal or judged[q], quick=quick) for q, own in measured.items()}
+    each = {}
+    for q, (measures, unfinished) in measured.items():
+        own = refusal or judged[q]
+        findings = findings_of(measures, own, OneOfSeveral.wording, quick=quick)
+        each[names[q]] = unfinished(**own._asdict(), findings=findings)
     cautions = failing_classes(by_class(target, given.labels, [found.answer for found in shared.findings]))
     unjudged = [name for name in names if name not in each or not each[name].verdict]
     cautions += [f"Not judged: {named(unjudged)}."] * bool(unjudged and judgement.verdict)
     return Audit(
-        verdict=judgement.verdict,
-        summary=judgement.summary,
-        reasons=judgement.reasons,
+        **judgement._replace(notes=given.notes + left_out + judgement.notes)._asdict(),
         findings={},
         top_phrases={title: phrases for own in each.values() for title, phrases in own.top_phrases.items()},
-        measure=target.wording.measure,
         rows=rows,
-        notes=given.notes + left_out + judgement.notes,
         records=[
             output_record(shown_record(found), Record(row, label, rationales=_named(names, spans)))
             for found, row, label, spans in zip(shared.findings, given.rows, given.labels, given.spans, strict=True)
@@ -94,37 +87,22 @@ def _choose_labels(coded: Array, names: list[str], *, quick: bool) -> tuple[list
 
 def _measure_label(
     model: FindingsModel, given: AuditedRows, shared: LabelPass, question: int, rng: np.random.Generator, *, quick: bool
-) -> _Measured:
+) -> tuple[Measures, Callable[..., Audit]]:
+    """Its audit still lacks the judgement. The records are its sample, with the closest evidence where need be."""
     alone, several = model.question(question), model.target
     classes, (rows, seen) = alone.decider.target.choices or [], shared.part(question, rng)
     explanations = alone.describe(seen.reading, Choice(np.empty(0), seen.full_outputs, seen.mask, seen.outputs))
     titles = {label: several.title(several.questions[question], label) for label in classes[1:]}
-    return _Measured(
+    return measure(alone, seen, rng, quick=quick), partial(
+        Audit,
         model=alone,
-        measures=measure(alone, seen, rng, quick=quick),
-        top_phrases=quoted_phrases(explanations, titles),
+        rows=len(given.rows),
+        top_phrases=top_phrases(explanations, titles),
         records=[
             output_record(found.to_dict(), Record(given.rows[row], classes[code], given.spans[row][question]))
             for found, row, code in zip(explanations, rows, seen.coded, strict=True)
         ],
         numbers=[given.numbers[row] for row in rows],
-    )
-
-
-def _label_audit(label: _Measured, given: AuditedRows, judgement: Judgement, *, quick: bool) -> Audit:
-    wording = label.model.decider.target.wording
-    return Audit(
-        verdict=judgement.verdict,
-        summary=judgement.summary,
-        reasons=judgement.reasons,
-        findings=judged_findings(label.measures, judgement, wording, quick=quick),
-        top_phrases=label.top_phrases,
-        measure=wording.measure,
-        rows=len(given.rows),
-        notes=judgement.notes,
-        records=label.records,
-        model=label.model,
-        numbers=label.numbers,
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from whyword.arrays import Array, Floats, Ints, Mask
-from whyword.batches.reader import UNMARKED, HumanSpans
+from whyword.batches.reader import UNMARKED, HumanSpans, Reading
 from whyword.data import checks
 from whyword.data.label_forms import labels_for, spans_for
 from whyword.errors import InputError
@@ -21,16 +21,17 @@ from whyword.judge.aims import aim_figures
 from whyword.judge.comparison import check_comparable, compare
 from whyword.judge.fidelity import fidelity
 from whyword.judge.figures import figures_of, relevant_class
-from whyword.judge.several import COMPLEMENT_VIEWS, findings_figures
 from whyword.judge.soft_scores import soft_scores
 from whyword.model.decider import Read
 from whyword.model.findings import FindingsModel
 from whyword.model.review import Review
 from whyword.model.trained import Model, chunks
+from whyword.scorers.architecture import Role
 from whyword.teaching.teacher import Teacher
 
 # The erasure metrics explain each text twice more, and their AOPC forms ten times, so larger data is sampled for them.
 ERASURE_CHARACTERS, AOPC_CHARACTERS = 200_000, 50_000
+_COMPLEMENTS: dict[str, Role] = {"complement": "probe", "adversary": "adversary"}
 _ERASURES = ("comprehensiveness", "sufficiency")
 
 
@@ -65,13 +66,10 @@ def evaluate(
     labels, spans = labels_for(target, labels, len(rows)), spans_for(target, rationales, rows, task)
     queries = None if groups is None else checks.as_column(groups, "groups", len(rows))
     figures: dict[str, Any] = {"rows": len(rows), "training_rows": _training_rows(model, rows)}
-    if isinstance(model, FindingsModel):
-        figures |= findings_figures(model, rows, labels, spans)
-    else:
-        figures |= _decision_figures(model, rows, labels, spans, queries)
-        if target.scored:
-            figures |= _erasures(model, _sample(model, rows, None if full else ERASURE_CHARACTERS))
-            figures |= _aopc(model, _sample(model, rows, None if full else AOPC_CHARACTERS)) if aopc else {}
+    figures |= _view_figures(model, rows, labels, spans, queries)
+    if target.scored and not isinstance(model, FindingsModel):
+        figures |= _erasures(model, _sample(model, rows, None if full else ERASURE_CHARACTERS))
+        figures |= _aopc(model, _sample(model, rows, None if full else AOPC_CHARACTERS)) if aopc else {}
     if teacher is not None and taught is not None:
         figures |= fidelity(model, teacher, rows, taught)
     if against is not None:
@@ -88,14 +86,14 @@ def _taught(model: Model, teacher: Teacher, rows: list[Any]) -> list[Any]:
     return model.decider.target.matched(teacher.ask(rows).labels)
 
 
-def _decision_figures(
+def _view_figures(
     model: Model, rows: list[Any], labels: list[Any], spans: list[list[Any]], queries: list[Any] | None
 ) -> dict[str, Any]:
-    """For one decision a row."""
+    """With several decisions, sizes are over those that were found, and agreement over the right ones."""
     target, task = model.decider.target, model.reader.task
-    seen, marked = _observe(model, rows, [side for row in spans for side in row])
+    seen, marked = _observe(model, rows, target.encode(labels), spans)
     values = target.values(seen["quotes"])
-    views = {view: seen.get(view) for view in ("full_text", *COMPLEMENT_VIEWS, "flipped")}
+    views = {view: seen.get(view) for view in ("full_text", *_COMPLEMENTS, "flipped")}
     figures = figures_of(target, labels, seen["quotes"], views)
     if task.name == "relation" and any(metrics.DIRECTED.fullmatch(str(label)) for label in labels):
         figures["semeval_macro_f1"] = metrics.semeval_macro_f1(labels, target.decode(values)[0])
@@ -103,15 +101,14 @@ def _decision_figures(
         relevant = (target.encode(labels) == wanted).tolist()
         figures |= metrics.ranking_scores(queries, relevant, values[:, wanted].tolist())
 
-    kept, marks = seen["kept"], seen["marks"]
-    texts_read = len(rows) * task.parts
-    figures |= {
-        "share": float(kept.sum() / max(len(kept), 1)),
-        "character_share": float(seen["characters"].sum() / max(_characters(model, rows), 1)),
-        "at_start": float(seen["at_start"].mean()),
-        "words": float(kept.sum() / texts_read),
-        "pieces": float(seen["pieces"].sum() / texts_read),
-    }
+    kept, marks, pieces = seen["kept"], seen["marks"], seen["pieces"]
+    if isinstance(model, FindingsModel):
+        figures["decisions"] = len(pieces) / len(rows)
+    figures["share"] = float(kept.sum() / max(len(kept), 1))
+    if "at_start" in seen:
+        figures["character_share"] = float(seen["characters"].sum() / max(_characters(model, rows), 1))
+        figures["at_start"] = float(seen["at_start"].mean())
+    figures |= {name: float(own.sum() / max(len(pieces), 1)) for name, own in (("words", kept), ("pieces", pieces))}
     if (marks == 1).any():
         figures |= metrics.overlap_scores(kept[marks != UNMARKED], marks[marks != UNMARKED] == 1)
     if marked:
@@ -182,36 +179,47 @@ def _aopc(model: Model, rows: list[Any]) -> dict[str, Any]:
     return {f"aopc_{name}": drop for name, drop in zip(_ERASURES, means, strict=True)} | {"aopc_rows": len(rows)}
 
 
-def _observe(model: Model, rows: list[Any], spans: list[HumanSpans]) -> tuple[dict[str, Array], list[erasure.Marked]]:
+def _observe(
+    model: Model, rows: list[Any], coded: Array, spans: list[Any]
+) -> tuple[dict[str, Array], list[erasure.Marked]]:
     """Each view's outputs by row, and by word what was kept and what people marked. Then the marked texts."""
-    decider = model.decider
+    decider, target, done = model.decider, model.decider.target, 0
     seen: defaultdict[str, list[Array]] = defaultdict(list)
     marked: list[erasure.Marked] = []
-    done = 0
     for reading in model.readings(rows):
-        batch = reading.batch
-        proposal = decider.propose(batch)
+        batch, proposal = reading.batch, decider.propose(reading.batch)
         read = _remembering(partial(model.decide, reading))
         choice = decider.choose(batch, proposal, read=read)
-        mask = choice.mask
+        true, given, done = coded[done : done + len(batch)], spans[done : done + len(batch)], done + len(batch)
         seen["full_text"].append(choice.full_outputs)
         seen["quotes"].append(choice.outputs)
-        seen["characters"].append(np.array(list(map(len, reading.quotes(mask).texts))))
-        seen["at_start"].append(mask[batch.bounds[:-1]])
-        for view, role in COMPLEMENT_VIEWS.items():
+        for view, role in _COMPLEMENTS.items():
             if role in decider.roles:
-                seen[view].append(decider.read(batch, ~mask & batch.real, role))
-        if decider.settings.introspect:
-            misled = proposal if model.held_out.get("introspection") == 0 else decider.propose(batch, flip=True)
-            seen["flipped"].append(decider.choose(batch, misled, flip=True, read=read).outputs)
-        runs = reading.words.runs()
-        seen["kept"].append(np.maximum.reduceat(mask[batch.real], runs))
-        seen["pieces"].append(batch.count(batch.piece_starts(mask)))
-        human = spans[done : done + len(reading.texts)]
-        seen["marks"].append(np.maximum.reduceat(reading.marks(human)[batch.real], runs))
-        marked += erasure.marked_texts(reading, mask, choice.scores, human) if any(human) else []
-        done += len(reading.texts)
+                seen[view].append(decider.read_left(batch, choice.mask, role, true))
+        if isinstance(model, FindingsModel):
+            cases, mask, human = _found(reading, choice.mask, target.decide(target.values(choice.outputs)), true, given)
+        else:
+            cases, mask, human = reading, choice.mask, [side for row in given for side in row]
+            seen["characters"].append(np.array(list(map(len, reading.quotes(mask).texts))))
+            seen["at_start"].append(mask[batch.bounds[:-1]])
+            if decider.settings.introspect:
+                misled = proposal if model.held_out.get("introspection") == 0 else decider.propose(batch, flip=True)
+                seen["flipped"].append(decider.choose(batch, misled, flip=True, read=read).outputs)
+            marked += erasure.marked_texts(reading, mask, choice.scores, human) if any(human) else []
+        runs, real = cases.words.runs(), cases.batch.real
+        seen["kept"].append(np.maximum.reduceat(mask[real], runs))
+        seen["marks"].append(np.maximum.reduceat(cases.marks(human)[real], runs))
+        seen["pieces"].append(cases.batch.count(cases.batch.piece_starts(mask)))
     return {name: np.concatenate(parts) for name, parts in seen.items()}, marked
+
+
+def _found(
+    reading: Reading, mask: Mask, decided: Array, true: Array, spans: list[Any]
+) -> tuple[Reading, Mask, list[HumanSpans]]:
+    """A text for each decision that was found, with its quotes and, if it is right, its human spans."""
+    batch, (rows, questions) = reading.batch, np.nonzero(decided)
+    human = [spans[r][q] if decided[r, q] == true[r, q] else None for r, q in zip(rows, questions, strict=True)]
+    return reading.take(rows), mask[batch.words_of(rows), np.repeat(questions, batch.sizes[rows])], human
 
 
 def _remembering(read: Read) -> Read:

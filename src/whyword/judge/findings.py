@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from whyword.judge.bootstrap import interval
 from whyword.judge.measuring import Measures
+from whyword.judge.rules import judged_checks
+from whyword.judge.verdict import Judgement
 from whyword.model.targets.base import Wording
 from whyword.report.wording import figure
 
@@ -83,6 +85,7 @@ _BY_PRESENCE = {
 }
 _MEASURED_AS = {"accuracy": "quotes", "full_text_accuracy": "full"}
 _TOO_ALIKE = "The rows are too few, or too alike, to train this probe on some and score it on others."
+_LEFT_OUT = "The quick checks leave this one out."
 _ABSENT = {
     "complement_accuracy": "The model has no complement probe, as its training was cut short.",
     "mask_only_accuracy": _TOO_ALIKE,
@@ -104,8 +107,10 @@ class Finding:
     why: str = ""  # it passed or failed
 
 
-def findings_of(measures: Measures, wording: Wording) -> dict[str, Finding]:
-    """A sentence may cite any measurement by its name."""
+def findings_of(measures: Measures, judgement: Judgement, wording: Wording, *, quick: bool) -> dict[str, Finding]:
+    """A sentence may cite any measurement by its name. The checks that a verdict rests on say whether they passed."""
+    failed = {reason.check: reason.reason for reason in judgement.reasons}
+    judged = judged_checks(measures) if judgement.verdict else set()
     known = measures.quality | measures.rates
     if "flipped" in known:
         known["flip_drop"] = known["quotes"] - known["flipped"]
@@ -115,13 +120,14 @@ def findings_of(measures: Measures, wording: Wording) -> dict[str, Finding]:
     def finding(key: str, question: str, sentence: str) -> Finding:
         name = _MEASURED_AS.get(key, key.removesuffix("_accuracy").removesuffix("_share"))
         if name not in known:
-            return Finding(question, None, None, None, _ABSENT[key])
+            return Finding(question, None, None, None, _LEFT_OUT if quick and key == "sway" else _ABSENT[key])
         value = float(known[name][0])
         random = float(known[f"{name}_random"][0]) if f"{name}_random" in known else None
         own = {"value": value, "points": 100 * abs(value), "moves": "rises" if value < 0 else "falls"}
         own |= {"random": figure(random and max(random, 0)), "right": wording.achieves.format(max(value, 0))}
         sentence = sentence.format(**cited, **own, place=measures.place)
-        return Finding(question, value, interval(known[name]), random, sentence)
+        outcome = (key not in failed, failed.get(key, WORDING[key].passed)) if key in judged else (None, "")
+        return Finding(question, value, interval(known[name]), random, sentence, *outcome)
 
     others = {} if measures.found is None else _BY_PRESENCE
     return {key: finding(key, words.question, others.get(key, words.sentence)) for key, words in WORDING.items()}

@@ -31,6 +31,7 @@ class OneLabel:
 
     def __init__(self, target: Target) -> None:
         self.target = target
+        self.questions: dict[str, str] = {}  # the label or aspect that each title belongs to
 
     def given(self, record: Mapping[str, Any]) -> Any:
         return record.get("true_label")
@@ -53,17 +54,16 @@ class OneLabel:
         decided = [own.label for case in cases for own in case.decisions]
         return headings(self.target, decided, [truth for case in cases for truth in case.truths or ()])
 
-    @property
-    def questions(self) -> dict[str, str]:
-        """The label or aspect that each title belongs to."""
-        return {}
-
 
 class SeveralLabels(OneLabel):
     """Grades records of several labels or aspects, in which a label goes by its title."""
 
     several = True
     target: Several
+
+    def __init__(self, target: Several) -> None:
+        self.target, asked = target, zip(target.questions, target.classes, strict=True)
+        self.questions = {target.title(name, answer): str(name) for name, own in asked for answer in own}
 
     def given(self, record: Mapping[str, Any]) -> Any:
         return record.get("true_labels", record.get("true_aspects", record.get("true_label")))
@@ -75,8 +75,7 @@ class SeveralLabels(OneLabel):
             None if own is None else [target.title(*answer) for answer in target.answers(own).items()]
             for own in target.truths(listed)
         ]
-        choices = self.questions
-        known = [title in choices for row in rows for title in row or ()]
+        known = [title in self.questions for row in rows for title in row or ()]
         unfit = [False for own, row in zip(listed, rows, strict=True) if own is not None and row is None]
         return Truths(rows, known + unfit)
 
@@ -93,17 +92,12 @@ class SeveralLabels(OneLabel):
         titles = [*self.questions, *sorted({truth for case in cases for truth in case.truths or ()})]
         return {title: title for title in titles}
 
-    @property
-    def questions(self) -> dict[str, str]:
-        asked = zip(self.target.questions, self.target.classes, strict=True)
-        return {self.target.title(name, answer): str(name) for name, own in asked for answer in own}
-
 
 def grader_of(target: Target | None, records: Records) -> OneLabel:
     """Records that come without their model imply a target."""
     if target is None:
         target = _implied_several(records) if any(map(has_several, records)) else _implied(records)
-    return SeveralLabels(target) if target.reading.get("several") else OneLabel(target)
+    return SeveralLabels(target) if isinstance(target, Several) else OneLabel(target)
 
 
 def _implied(records: Records) -> Target:

@@ -18,6 +18,8 @@ from whyword.text.words import NO_BREAK, split_words
 TOP = 6
 _LONGEST = 3
 _BANDS = 4
+_UNNAMED = "\0"
+_CONTRAST = 2000  # characters of a text in which nothing was found
 _NEEDLESS_SPACE = regex.compile(f"(?<={UNSPACED_SCRIPTS}) | (?={UNSPACED_SCRIPTS})")
 
 Phrase = tuple[str, ...]
@@ -37,10 +39,20 @@ def headings(target: Target, decided: list[Any], others: Sequence[Any] = ()) -> 
 
 
 def top_phrases(explanations: Sequence[Explanation], names: dict[Any, str]) -> dict[str, list[tuple[str, int]]]:
-    """For each decision, phrases of up to three words with the number of rows in which they were quoted for it."""
-    quotes = [[span.text for span in (*found.rationale, *(found.rationale_pair or ()))] for found in explanations]
-    by_name = phrase_rows([found.label for found in explanations], quotes, names)
-    return {name: [(phrase, len(rows)) for phrase, rows in own] for name, own in by_name.items()}
+    """For each decision, phrases of up to three words with the number of rows in which they were quoted for it.
+
+    A decision without a name needs no evidence. Its texts stand in for its quotes, for the others to differ from.
+    """
+
+    def quotes(found: Explanation) -> list[str]:
+        spans = (*found.rationale, *(found.rationale_pair or ()))
+        return [span.text for span in spans] if found.label in names else [found.text[:_CONTRAST]]
+
+    labels = [found.label for found in explanations]
+    by_name = phrase_rows(
+        labels, list(map(quotes, explanations)), names | dict.fromkeys({*labels} - {*names}, _UNNAMED)
+    )
+    return {name: [(phrase, len(rows)) for phrase, rows in own] for name, own in by_name.items() if name != _UNNAMED}
 
 
 def phrase_rows(

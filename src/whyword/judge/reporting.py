@@ -1,29 +1,23 @@
 """Work out what the report shows: which decisions are wrong, the top phrases, and how the quotes measure up."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 from typing import IO, Any
 
-from whyword.io.tables.labels import is_missing
-from whyword.io.tables.names import counted, our_columns, plain_name
+from whyword.io.tables.names import counted
 from whyword.judge.grading import grader_of
 from whyword.judge.origin import Origin
 from whyword.judge.phrases import phrase_rows
 from whyword.judge.quoted_words import quoted_words
 from whyword.model.trained import Model
+from whyword.report import charts, labels, wording
 from whyword.report.cases import Case, case_of
-from whyword.report.page import Phrase, Report
-from whyword.report.wording import UNKNOWN, named
-
-_SCORES = ("probabilities", "word_scores", "word_scores_pair")
-# What identifies a row. Any `..._id` would not do: `patient_id` and `tax_id` identify a person.
-_IDENTIFIER = re.compile(
-    r"id|uuid|ticket|(?:row|record|text|doc|document|item|annotation|ticket|issue|case|complaint|review|comment|message"
-    r"|post|tweet|response)_?(?:id|key|no|number)"
-)
+from whyword.report.rendering import render_page
 
 Records = Iterable[Mapping[str, Any]]
+Tiles = list[tuple[str, str]]  # (figure, title)
+Phrase = tuple[int, str, int]  # its code, its text and its number of rows
 
 
 def write_html(records: Records, stream: IO[str], **options: Any) -> None:
@@ -39,91 +33,160 @@ def report_page(
     numbers: Sequence[int] | None = None,
     aims: Sequence[str] = (),
 ) -> str:
-    """The report of `records`, which are like those that `explain` writes.
+    """The report of `records`, which are like those that `explain` writes: one HTML file that needs no network.
 
     `model` adds its training curves, its trade-off and its own quick checks. `numbers` count the records from 1 among
     those that the user gave, where these are a sample. The rows of `origin`'s file are shown in their place.
     `aims` say in words what the marks for review were to reach.
     """
-    records, origin = list(records), origin or Origin()
-    grader, notices = grader_of(None if model is None else model.decider.target, records), list(origin.notices)
-    truths, aside = grader.truths(records), None
-    if model is not None and not truths.fit_the_model(named=origin.label_named):
-        aside = origin.label_column or "label in the file"
-        notices.append(f"The column {aside!r} does not hold this model's labels, so no decision is graded by it.")
+    return _Report(list(records), model, audit, origin or Origin(), numbers).to_html(aims)
 
-    cases, places = [], _places(numbers or range(1, len(records) + 1), origin)
-    for record, place, own in zip(records, places, truths.rows, strict=True):
-        columns = _columns(record, {aside: grader.given(record)} if aside else {}, origin.shown)
-        case = grader.graded(case_of(record, place), None if aside else own)
-        cases.append(case._replace(columns=columns) if columns else case)
-    if any(case.truths is None and not case.empty for case in cases):
-        cases = [case if case.truths is None else case._replace(checked=True) for case in cases]
-    names, words = grader.names(cases), quoted_words(cases)
-    choices = [] if model is None else grader.target.choices or []
-    if unknown := _unknown_labels(cases, choices):
-        names = {label: name for label, name in names.items() if label not in unknown} | dict.fromkeys(unknown, UNKNOWN)
-        notices.append(
-            f"The model does not know the true label of {counted(sum(map(len, unknown.values())), 'row')} (first at "
-            f"{next(iter(unknown.values()))[0]}): {named(unknown)}. That counts as an error. Was it mistyped?"
+
+class _Report:
+    """The templates read its attributes too."""
+
+    def __init__(
+        self, records: list[Any], model: Model | None, audit: Any, origin: Origin, numbers: Sequence[int] | None
+    ) -> None:
+        self.model, self.audit, self.origin, self.notices = model, audit, origin, list(origin.notices)
+        self.grader = grader_of(None if model is None else model.decider.target, records)
+        self.held_out = {} if model is None else model.held_out
+        self.choices = [] if model is None else self.grader.target.choices or []
+        self.cases = self._cases(records, origin.places(numbers or range(1, len(records) + 1)))
+        self.names, self.words = self._names(), quoted_words(self.cases)
+
+    def to_html(self, aims: Sequence[str]) -> str:
+        cases, names, held_out, grader, model = self.cases, self.names, self.held_out, self.grader, self.model
+        codes = {name: code for code, name in enumerate(dict.fromkeys(names.values()))}
+        labelled = [case for case in cases if case.truths is not None]
+        single = [] if grader.several else labelled
+        graded = [(truth, own.label) for case in single for truth in case.truths or () for own in case.decisions]
+        numbers = grader.target.tolerance is not None
+        by_class = {} if numbers else labels.label_figures(cases if grader.several else labelled, names)
+        decided = Counter(own.label for case in cases for own in case.decisions)
+        waiting = [case for case in cases if case.review and not case.checked]
+        review = len(waiting) if any(case.review is not None for case in cases) else None
+        reasons = Counter(case.reason for case in waiting if case.reason)
+        undecided = [label for label in self.choices if label not in decided]
+        alone = [not case.wrong for case in labelled if case.review is False]
+        partly = 0 < len(labelled) < sum(not case.empty for case in cases)
+        each = [name for name in codes if name in grader.questions]  # the labels that can be chosen alone
+        phrases, quoted_in = _phrases(cases, names)
+        return render_page(
+            "report.html",
+            ["search.js", "report.js"],
+            **vars(self),
+            title="Audit of a text model" if self.audit else "Decisions and their evidence",
+            kind="audit" if self.audit else "report",
+            about={"Model": self.origin.model},
+            file=self.origin.file,
+            cautions=self._cautions(by_class),
+            several=grader.several,
+            numbers=numbers,
+            codes=codes,
+            listed=lambda own: " ".join([str(codes[names[label]]) for label in own]) or "none",
+            decided=Counter(names[label] for label in decided.elements()),
+            questions=grader.questions,
+            question_codes={name: code for code, name in enumerate(dict.fromkeys(grader.questions.values()))},
+            labelled=bool(labelled),
+            partly=partly,
+            by_class=by_class,
+            nothing=sum(case.nothing for case in cases),
+            marked=any(case.marked for case in cases),
+            review=review,
+            reasons=reasons.most_common(),
+            checked=sum(bool(case.review) and case.checked for case in cases),
+            unfamiliar=sum(case.unfamiliar for case in cases),
+            advice=[] if review is None else wording.review_advice(aims, undecided, reasons),
+            right_alone=fmean(alone) if alone else None,
+            tiles={"": self._tiles(graded, review, labels.micro_f1(by_class) if grader.several else None, partly)}
+            | {codes[name]: self._label_tiles(name, by_class.get(name, {}), bool(labelled)) for name in each},
+            agreements=self._agreements(codes, each),
+            phrases=phrases,
+            quoted_in=quoted_in,
+            confusion=charts.confusion([(names[truth], names[label]) for truth, label in graded], list(codes)),
+            trade_off=charts.trade_off(held_out.get("trade_off") or ()),
+            recall=charts.recall(held_out),
+            curves=charts.training_curves([] if model is None else model.history, held_out.get("step")),
         )
-    decided = {own.label for case in cases for own in case.decisions}
-    phrases, quoted_in = _phrases(cases, names)
-    return Report(
-        cases=cases,
-        names=names,
-        several=grader.several,
-        questions=grader.questions,
-        measure=grader.target.trained.wording.measure,
-        tolerance=grader.target.tolerance,
-        share=words.share,
-        agreement=words.agreement,
-        agreement_by_label=words.by_label,
-        phrases=phrases,
-        quoted_in=quoted_in,
-        audit=audit,
-        held_out={} if model is None else model.held_out,
-        history=[] if model is None else model.history,
-        positions=model is not None and model.decider.architecture.sees_positions,
-        model=origin.model,
-        file=origin.file,
-        notices=notices,
-        aims=aims,
-        undecided=[label for label in choices if label not in decided],
-        unmeasured=model is not None and model.held_out.get("accuracy") is None,
-    ).to_html()
 
+    def _cases(self, records: list[Any], places: list[str]) -> list[Case]:
+        grader, origin, cases = self.grader, self.origin, []
+        truths, aside = grader.truths(records), None
+        if self.model is not None and not truths.fit_the_model(named=origin.label_named):
+            aside = origin.label_column or "label in the file"
+            self.notices += [f"The column {aside!r} does not hold this model's labels, so no decision is graded by it."]
+        for record, place, own in zip(records, places, truths.rows, strict=True):
+            columns = origin.columns(record, {aside: grader.given(record)} if aside else {})
+            case = grader.graded(case_of(record, place), None if aside else own)
+            cases.append(case._replace(columns=columns) if columns else case)
+        if any(case.truths is None and not case.empty for case in cases):
+            return [case if case.truths is None else case._replace(checked=True) for case in cases]
+        return cases
 
-def _unknown_labels(cases: list[Case], choices: Sequence[Any]) -> dict[Any, list[str]]:
-    """The places of the true labels that are none of the model's `choices`, if it has any."""
-    known, places = set(choices), defaultdict(list)
-    for case in cases if known else ():
-        for label in set(case.truths or ()) - known:
-            places[label].append(case.place)
-    return places
+    def _names(self) -> dict[Any, str]:
+        """The heading of each decision and true label, in order. Those that the model does not know share one."""
+        names, known, unknown = self.grader.names(self.cases), set(self.choices), defaultdict(list)
+        for case in self.cases if known else ():
+            for label in set(case.truths or ()) - known:
+                unknown[label].append(case.place)
+        if unknown:
+            self.notices.append(
+                f"The model does not know the true label of {counted(sum(map(len, unknown.values())), 'row')} "
+                f"(first at {next(iter(unknown.values()))[0]}): {wording.named(unknown)}. "
+                "That counts as an error. Was it mistyped?"
+            )
+        names = {label: name for label, name in names.items() if label not in unknown}
+        return names | dict.fromkeys(unknown, wording.UNKNOWN)
 
+    def _cautions(self, by_class: Mapping[str, Mapping[str, Any]]) -> list[str]:
+        """What a verdict on the quotes must not hide. Without labels here, training's own figures speak."""
+        if self.audit:
+            return self.audit.get("cautions", [])
+        if any(case.truths is not None for case in self.cases):
+            return wording.failing_classes({name: own for name, own in by_class.items() if name != wording.UNKNOWN})
+        failing = [f"In training: {said}" for said in wording.failing_classes(self.held_out.get("by_class") or {})]
+        return failing + [wording.UNMEASURED] * (self.model is not None and self.held_out.get("accuracy") is None)
 
-def _places(numbers: Sequence[int], origin: Origin) -> list[str]:
-    rows = [origin.inputs[number - 1].row if origin.inputs else None for number in numbers]
-    return [f"#{number}" if row is None else f"row {row}" for number, row in zip(numbers, rows, strict=True)]
+    def _agreements(self, codes: Mapping[str, int], each: list[str]) -> dict[Any, dict[str, Any]]:
+        """For all labels, and by code for each, with the number of texts that it rests on."""
+        marked = [case for case in self.cases if case.marked]
+        rows = Counter(own.title for case in marked for own in case.decisions if own.question in case.human)
+        return {"": {"name": "", "rows": len(marked), **(self.words.agreement or {})}} | {
+            codes[name]: {"name": name, "rows": rows[name], **self.words.by_label.get(name, {})} for name in each
+        }
 
+    def _tiles(self, graded: list[tuple[Any, Any]], review: int | None, micro_f1: float | None, partly: bool) -> Tiles:
+        """The few figures at the head of the page. `graded` holds (true label, decision)."""
+        tiles = [(f"{len(self.cases):,}", "text" if len(self.cases) == 1 else "texts")]
+        if empty := sum(case.empty for case in self.cases):
+            tiles.append((f"{empty:,}", "of them empty"))
+        right = [not case.wrong for case in self.cases if case.truths is not None]
+        among = f", of the {len(right):,} labelled" * partly
+        if graded and self.grader.target.tolerance is not None:
+            tiles.append((f"{fmean(abs(label - truth) for truth, label in graded):.3g}", "mean error" + among))
+        elif right:
+            title = "with every label right" if self.grader.several else "decided correctly"
+            tiles.append((f"{fmean(right):.1%}", title + among))
+        if micro_f1 is not None:
+            tiles.append((f"{micro_f1:.1%}", "micro-F1" + among))
+        if review is not None:
+            tiles.append((f"{review:,}", "for a person to review"))
+        if self.words.share is not None:
+            tiles.append((f"{self.words.share:.0%}", "of the words quoted" + " for a label" * self.grader.several))
+        if self.words.agreement:
+            tiles.append((f"{self.words.agreement['f1']:.0%}", "agreement with people"))
+        return tiles
 
-def _columns(record: Mapping[str, Any], aside: dict[str, Any], shown: Sequence[str]) -> list[tuple[str, str]]:
-    """The row's identifier, and the columns that were asked for. A report is passed round, and others may be private.
-
-    `aside` is the column of the true labels, where it counts as any other.
-    """
-    ours = {*our_columns(record), *_SCORES}
-    own = {name: value for name, value in record.items() if name not in ours} | aside
-    asked = {prefix + plain_name(name) for name in shown for prefix in ("", "input_")}
-    identifier = next((name for name in own if _IDENTIFIER.fullmatch(plain_name(name))), None)
-    wanted = (name for name in own if name == identifier or plain_name(name) in asked)
-    return [(name, _cell(own[name])) for name in wanted if not is_missing(own[name])]
-
-
-def _cell(value: Any) -> str:
-    """A workbook gives the id 1001 as 1001.0."""
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    def _label_tiles(self, name: str, own: Mapping[str, Any], labelled: bool) -> Tiles:
+        """Those that take their place when one of several labels is chosen."""
+        tiles = [(f"{own.get('found', 0):,}", f"of {len(self.cases):,} texts were given “{name}”")]
+        if labelled:
+            tiles += [(f"{own.get('missed', 0):,}", "missed"), (f"{own.get('extra', 0):,}", "wrongly found")]
+            tiles.append((wording.percent(own.get("f1")), "F1"))
+        if name in self.words.by_label:
+            tiles.append((f"{self.words.by_label[name]['f1']:.0%}", "agreement with people"))
+        return tiles
 
 
 def _phrases(cases: list[Case], names: dict[Any, str]) -> tuple[dict[str, list[Phrase]], dict[int, list[int]]]:
@@ -135,7 +198,7 @@ def _phrases(cases: list[Case], names: dict[Any, str]) -> tuple[dict[str, list[P
     quoted_in: defaultdict[int, list[int]] = defaultdict(list)
     for name, own in phrase_rows([decision.label for decision in decisions], quotes, names).items():
         for text, rows in own:
-            phrases[name].append(Phrase(code, text, len(rows)))
+            phrases[name].append((code, text, len(rows)))
             for row in rows:
                 quoted_in[indices[row]].append(code)
             code += 1

@@ -21,7 +21,6 @@ class Audit:
         reasons: The checks that failed, each with advice.
         findings: Every check's figure, by its key.
         top_phrases: For each decision, the phrases that were quoted for it most, with their counts of rows.
-        measure: What the findings whose keys end in accuracy hold: accuracy, or variance explained.
         rows: How many rows were audited.
         notes: Anything else to know.
         by_label: With several labels or aspects, the audit of each that has enough rows. `findings` is then empty.
@@ -33,7 +32,6 @@ class Audit:
     reasons: list[Reason]
     findings: dict[str, Finding]
     top_phrases: dict[str, list[tuple[str, int]]]
-    measure: str
     rows: int
     notes: list[str]
     records: list[dict[str, Any]] = field(repr=False, compare=False)  # the audited rows, as `explain` writes them
@@ -41,6 +39,11 @@ class Audit:
     numbers: list[int] = field(repr=False, compare=False)  # of those rows among all that were given, from 1
     by_label: dict[str, "Audit"] | None = field(default=None, repr=False)
     cautions: list[str] = field(default_factory=list)
+
+    @property
+    def measure(self) -> str:
+        """What the findings whose keys end in accuracy hold: accuracy, or variance explained."""
+        return self.model.decider.target.wording.measure
 
     def figures(self) -> dict[str, Any]:
         """The verdict and each finding's figure. No word of the texts is among them."""

@@ -69,7 +69,7 @@ def title_of(aspect: Any, label: Any) -> str:
 
 def predicts_number(record: Mapping[str, Any]) -> bool:
     """Whether the record's label is a predicted number. By the output's format, those alone have no score."""
-    return record["score"] is None
+    return record.get("score", 0) is None
 
 
 def decision_title(record: Mapping[str, Any]) -> str:

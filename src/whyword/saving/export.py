@@ -28,12 +28,8 @@ _INSTEAD = "The model still runs with torch as it is."
 
 
 def export_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
-    check_export_destination(folder)
-    save_model(exported(model), params, folder)
-
-
-def check_export_destination(folder: Path) -> None:
     check_destination(folder, exported=True)
+    save_model(exported(model), params, folder)
 
 
 def exported(model: Model) -> Model:

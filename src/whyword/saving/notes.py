@@ -95,7 +95,7 @@ def _generated(readme: str) -> Callable[[str], bool]:
         patterns, form = stamp[1].split(), _checksum
     else:
         was_a_card = any(re.search(sentence, readme) for sentence in _OLD_PROSE)
-        patterns, form = [*_OLD_PIECES] if was_a_card else [], _as_it_is
+        patterns, form = [*_OLD_PIECES] if was_a_card else [], str.rstrip
 
     def generated(piece: str) -> bool:
         formed = form(piece)
@@ -131,10 +131,6 @@ def _as_generated(entry: str) -> str:
 
 def _key(entry: str) -> str:
     return entry.partition(":")[0]
-
-
-def _as_it_is(piece: str) -> str:
-    return piece.rstrip()
 
 
 def _checksum(piece: str) -> str:

@@ -76,7 +76,8 @@ def check_destination(folder: Path, *, exported: bool = False) -> None:
 
 
 def write_folder(folder: Path, manifest: Mapping[str, Any], parts: Mapping[str, bytes], card: str) -> None:
-    check_destination(folder, exported=is_export({**manifest, "parts": parts}))
+    exported = is_export({**manifest, "parts": parts})
+    check_destination(folder, exported=exported)
     if not folder.is_dir():
         try:
             with atomic_folder(folder) as staging:
@@ -85,9 +86,7 @@ def write_folder(folder: Path, manifest: Mapping[str, Any], parts: Mapping[str, 
         except OSError as error:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
-        check_destination(
-            folder, exported=is_export({**manifest, "parts": parts})
-        )  # Another save made the folder first.
+        check_destination(folder, exported=exported)  # Another save made the folder first.
     with locked(folder):
         _write_in_place(folder, manifest, parts, card)
 

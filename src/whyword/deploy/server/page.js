@@ -59,7 +59,7 @@ function decision(record) {
 function findings(record) {
   const labels = JSON.parse(byId("sought").dataset.labels);
   const decisions = record.decisions.toSorted((one, other) => other.score - one.score).map((own) => {
-    const code = labels.findIndex(({ aspect, label }) => aspect === (own.aspect ?? null) && label === own.label);
+    const code = labels.findIndex(({ aspect, label }) => aspect === own.aspect && label === own.label);
     return { ...own, code, title: labels[code].title };
   });
   const [found, closest] = [true, false].map((kind) => decisions.filter((own) => (own.found ?? true) === kind));

@@ -8,7 +8,7 @@ import jinja2
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 
-from whyword.model.targets import Several
+from whyword.model.questions import questions_of
 from whyword.model.trained import Model
 from whyword.report import wording
 from whyword.report.rendering import source
@@ -33,7 +33,8 @@ def add_page(app: FastAPI, model: Model, *, needs_token: bool, max_bytes: int, a
         percent="" if accuracy is None else f"{100 * accuracy:g}",
         style=source("theme.css", "quotes.css"),
     )
-    page = render(sought=sought, labels=_labels(target) if isinstance(target, Several) else [])
+    headings = questions.headings if (questions := questions_of(model)) else []  # in the order of the report's colours
+    page = render(sought=sought, labels=[own | {"title": wording.decision_title(own)} for own in headings])
     pages = {"GET": render(sought=[], labels=[]) if needs_token else page, "POST": page}
     script = source("quotes.js") + script
 
@@ -45,9 +46,3 @@ def add_page(app: FastAPI, model: Model, *, needs_token: bool, max_bytes: int, a
     @app.get("/page.js", include_in_schema=False)
     async def front_script() -> Response:
         return Response(script, media_type="text/javascript")
-
-
-def _labels(target: Several) -> list[dict[str, Any]]:
-    """Each of several decisions, in the order that gives it the report's number and colour."""
-    headings = [target.heading(index, code + 1) for index, own in enumerate(target.classes) for code in range(len(own))]
-    return [{"aspect": aspect, "label": label, "title": wording.title_of(aspect, label)} for aspect, label in headings]

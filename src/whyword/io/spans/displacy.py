@@ -5,7 +5,7 @@ from html import escape
 from itertools import chain
 from typing import IO, Any
 
-from whyword.io.decisions import found, name_of, title
+from whyword.io.decisions import found, name_of
 from whyword.io.output import write_jsonl
 from whyword.io.spans.sides import named_spans, sides, span_label
 from whyword.io.spans.tokens import tokenised
@@ -30,13 +30,13 @@ def _documents(record: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _overlapping(record: Mapping[str, Any]) -> dict[str, Any]:
-    quotes, titles = named_spans(record), {name_of(own): escape(title(own)) for own in found(record)}
+    quotes, titles = named_spans(record), {name_of(own): escape(decision_title(own)) for own in found(record)}
     tokens, edges = tokenised(record["text"], quotes)
     spans = [
         {"start_token": first, "end_token": last + 1, "label": titles[quote["label"]]}
         for quote, (first, last) in zip(quotes, edges, strict=True)
     ]
-    said = ", ".join(f"{title(own)} ({own['score']:.0%})" for own in found(record)) or "nothing found"
+    said = ", ".join(f"{decision_title(own)} ({own['score']:.0%})" for own in found(record)) or "nothing found"
     return {"text": record["text"], "tokens": [own["text"] for own in tokens], "spans": spans} | _heading(record, said)
 
 

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
-from whyword.io.decisions import Questions, found, lowest_score, title
+from whyword.io.decisions import Questions, found, lowest_score
 from whyword.io.labelling.own_output import TRUTHS
 from whyword.io.output import write_jsonl
 from whyword.io.spans.sides import named_spans, own_columns, sides, span_label
 from whyword.io.spans.tokens import tokenised
+from whyword.report.wording import decision_title
 
 
 def write_prodigy(records: Iterable[Mapping[str, Any]], stream: IO[str], questions: Questions | None = None) -> None:
     if questions is None:
         write_jsonl((task for record in records for task in _tasks(record)), stream)
     else:
-        options = [{"id": title(own), "text": title(own)} | own for own in questions.headings]
+        options = [{"id": decision_title(own), "text": decision_title(own)} | own for own in questions.headings]
         write_jsonl((_choice_task(record, options) for record in records), stream)
 
 
@@ -26,7 +27,11 @@ def _tasks(record: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _choice_task(record: Mapping[str, Any], options: list[dict[str, Any]]) -> dict[str, Any]:
-    choices = {"options": options, "accept": list(map(title, found(record))), "config": {"choice_style": "multiple"}}
+    choices = {
+        "options": options,
+        "accept": list(map(decision_title, found(record))),
+        "config": {"choice_style": "multiple"},
+    }
     return _marked(record["text"], named_spans(record)) | choices | {"meta": _meta(record, lowest_score(record))}
 
 
