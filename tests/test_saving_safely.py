@@ -16,7 +16,7 @@ from whyword import InputError, load
 from whyword.disk.atomic import atomic_file, atomic_folder
 from whyword.saving import store
 from whyword.saving.card import model_card
-from whyword.saving.manifest import check_manifest
+from whyword.saving.folder import check_manifest
 from whyword.saving.notes import with_notes
 
 RELEASED = sorted((Path(__file__).parent / "released").glob("format-[12]/*/README.md"))

@@ -6,7 +6,7 @@ from rich.console import Console
 
 import whyword
 from whyword import Explanation, Explanations, Span
-from whyword.report.stretches import layers
+from whyword.report.cases import layers
 from whyword.report.terminal import audit_view, class_table, figure_table, highlighted, trade_off_table
 from whyword.report.wording import score_percent
 

@@ -11,15 +11,11 @@ import typer
 
 from whyword.cli.audit import audit
 from whyword.cli.console import NoticeHandler, say
-from whyword.cli.demo import demo
+from whyword.cli.deploy import explain_parquet, export, label_studio_config, serve
 from whyword.cli.evaluate import evaluate
 from whyword.cli.explain import explain
-from whyword.cli.explain_parquet import explain_parquet
-from whyword.cli.export import export
-from whyword.cli.fetch import fetch
 from whyword.cli.label import label
-from whyword.cli.label_studio import label_studio_config
-from whyword.cli.serve import serve
+from whyword.cli.samples import demo, fetch
 from whyword.cli.study import study
 from whyword.cli.train import train
 from whyword.errors import InputError

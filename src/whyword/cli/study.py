@@ -32,7 +32,7 @@ def write(
     """Write a shuffled, blinded sheet of texts with their rationales hidden."""
     from whyword import RationaleClassifier, load
     from whyword.disk.atomic import atomic_file, check_output
-    from whyword.io.tables.formulas import protect
+    from whyword.io.labelling.own_output import protect
     from whyword.judge.study import blind_sheet
     from whyword.model.questions import questions_of
 

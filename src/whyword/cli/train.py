@@ -112,7 +112,7 @@ def train(
         taught = teachers.open_teacher(
             teacher, teacher_column, data[0], reading, regression=regression, device=worker.device
         )
-        extras = files.extras | {"teacher": taught, "cache": cache}
+        extras: dict[str, Any] = files.extras | {"teacher": taught, "cache": cache}
         if leads:
             train_and_save(estimator, files.texts, files.labels, out, resume=resume, **extras)
         else:

@@ -1,4 +1,4 @@
-"""Write a file or a folder so that it appears whole or not at all."""
+"""Write a file or a folder so that it appears whole or not at all, and let one process at a time change a folder."""
 
 import errno
 import glob
@@ -12,11 +12,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from whyword.disk.locks import locked
+from filelock import FileLock
+
 from whyword.errors import InputError
 
 TEMPORARY = re.compile(r"\..+\.[0-9a-f]{8}\.tmp")  # the name that a whole file has just before its own
 _WRITE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+LOCK = ".whyword.lock"
 
 
 def check_output(path: str | os.PathLike[str], *, inputs: Iterable[str | os.PathLike[str] | None] = ()) -> None:
@@ -137,3 +139,14 @@ def _is_stream(path: str | os.PathLike[str]) -> bool:
 
 def _sibling(target: Path) -> Path:
     return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+
+
+@contextmanager
+def locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
+    """The system frees the lock of a killed process. Without `wait`, a lock that is held raises TimeoutError."""
+    with FileLock(folder / LOCK, blocking=wait):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # A waiting process notices that its file is gone, and makes a new one.
+                (folder / LOCK).unlink()

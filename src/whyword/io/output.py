@@ -14,8 +14,7 @@ from typing import IO, Any
 
 from whyword.explanation import SIDES, Span
 from whyword.io.decisions import Questions
-from whyword.io.labelling.own_output import TRUTHS, continued
-from whyword.io.tables.formulas import protect
+from whyword.io.labelling.own_output import TRUTHS, continued, protect
 from whyword.io.tables.names import OUTPUT_COLUMNS, listed, name_aside, our_columns, plain_name
 from whyword.io.tables.records import Record, Spans
 

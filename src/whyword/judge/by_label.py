@@ -17,11 +17,10 @@ from whyword.judge.figures import by_class
 from whyword.judge.findings import findings_of
 from whyword.judge.folds import make_folds
 from whyword.judge.label_pass import LabelPass
-from whyword.judge.label_verdicts import MIN_LABEL_ROWS, label_judgement, overall_judgement
 from whyword.judge.measuring import Measures, measure
 from whyword.judge.phrases import top_phrases
 from whyword.judge.result import Audit
-from whyword.judge.verdict import HeldOut, remembered, too_few
+from whyword.judge.verdict import MIN_LABEL_ROWS, HeldOut, label_judgement, overall_judgement, remembered, too_few
 from whyword.model.decider import Choice
 from whyword.model.findings import FindingsModel
 from whyword.model.targets.question import OneOfSeveral

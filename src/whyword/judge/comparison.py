@@ -12,7 +12,7 @@ from whyword.judge.bootstrap import Bootstrap, interval
 from whyword.judge.figures import title_pairs, titles
 from whyword.model.targets import Several, Target
 from whyword.model.trained import Model
-from whyword.report.classes import class_figures
+from whyword.report.labels import class_figures
 
 _MOST_FAMILIES = 5000  # More are drawn in groups, which bounds the memory and leaves the interval as it is.
 _OUTCOMES = {(True, False): "fixed", (False, True): "broken", (True, True): "still wrong"}

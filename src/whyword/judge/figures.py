@@ -6,7 +6,7 @@ import numpy as np
 
 from whyword.arrays import Floats
 from whyword.model.targets import Classes, Several, Target
-from whyword.report.classes import class_figures
+from whyword.report.labels import class_figures
 
 _RELEVANT = {"1", "true", "yes", "duplicate", "similar", "same", "match", "relevant", "positive"}
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from whyword.arrays import Mask
 from whyword.judge.metrics import overlap_scores
-from whyword.report.cases import Case, Passage
-from whyword.report.stretches import Spans
+from whyword.report.cases import Case, Passage, Spans
 from whyword.text.words import split_words
 
 Agreement = dict[str, float]  # precision, recall and f1

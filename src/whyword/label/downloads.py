@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from whyword.errors import InputError
+from whyword.io.labelling.own_output import restore
 from whyword.io.output import output_record, write_csv
-from whyword.io.tables.formulas import restore
 from whyword.label import answers
 from whyword.label.session import Session
 from whyword.label.store import MODEL

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from whyword.disk.locks import locked
+from whyword.disk.atomic import locked
 from whyword.errors import InputError
 from whyword.io.tables import Table
 from whyword.label.answers import choices_of

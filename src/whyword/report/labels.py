@@ -1,11 +1,10 @@
 """The colours of labels and classes, and how often each was found, missed or wrongly found."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from whyword.report.cases import Case
-from whyword.report.classes import class_figures
 
 _FIRST_HUE, _HUE_STEP = 205, 137.5  # The golden angle keeps neighbours apart, however many there are.
 
@@ -43,3 +42,23 @@ def label_figures(cases: Sequence[Case], names: Mapping[Any, str]) -> dict[str, 
 def micro_f1(figures: dict[str, dict[str, Any]]) -> float | None:
     true, missed, extra = (sum(own[key] for own in figures.values()) for key in ("count", "missed", "extra"))
     return 2 * (true - missed) / (2 * true - missed + extra) if true + extra else None
+
+
+def class_figures(pairs: Iterable[tuple[Any, Any]], classes: Iterable[Any]) -> dict[str, dict[str, Any]]:
+    """By the name of each of `classes`, from (true label, decision) pairs. None stands for a division by zero."""
+    pairs = list(pairs)
+    true, decided = Counter(truth for truth, _ in pairs), Counter(label for _, label in pairs)
+    hits = Counter(truth for truth, label in pairs if truth == label)
+
+    def ratio(part: int, whole: int) -> float | None:
+        return part / whole if whole else None
+
+    return {
+        str(label): {
+            "precision": ratio(hits[label], decided[label]),
+            "recall": ratio(hits[label], true[label]),
+            "f1": ratio(2 * hits[label], true[label] + decided[label]),
+            "count": true[label],
+        }
+        for label in classes
+    }

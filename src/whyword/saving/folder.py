@@ -1,12 +1,16 @@
 """A trained model as the parts of a folder, and back. docs/model-folder.md describes the format."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import GenericAlias
+from typing import Any, get_type_hints
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from whyword.batches.context import Context, WindowReader
 from whyword.batches.reader import Reader
@@ -21,7 +25,6 @@ from whyword.model.trained import Model
 from whyword.model.widening import Widening
 from whyword.saving.card import model_card
 from whyword.saving.hub import locate
-from whyword.saving.manifest import check_manifest
 from whyword.saving.migrations import migrated
 from whyword.saving.store import MANIFEST, damaged, read_folder, write_folder
 from whyword.saving.tables import (
@@ -42,6 +45,7 @@ from whyword.settings import Pattern, Settings, plain_entry, plain_value, withou
 from whyword.text.int8.encoder import INT8, Int8Encoder
 
 FINGERPRINTS = "fingerprints.safetensors"
+_STRICT = ConfigDict(strict=True, allow_inf_nan=False)
 
 
 def save_model(model: Model, params: Mapping[str, Any], folder: Path) -> None:
@@ -148,3 +152,36 @@ def _from_json(saved: Mapping[str, Any]) -> dict[str, Any]:
     weights, ignore = saved["class_weight"], saved["ignore"]
     ignore = ignore and [Pattern(*entry) if isinstance(entry, list) else entry for entry in ignore]
     return {**saved, "class_weight": dict(weights) if isinstance(weights, list) else weights, "ignore": ignore}
+
+
+def check_manifest(folder: Path, manifest: Mapping[str, Any], **sections: type) -> None:
+    """Check the values against the annotations of the classes that they are for.
+
+    Each keyword names a section and the class whose fields it holds. The other entries are a `Model`'s fields.
+    """
+    _check_fields(folder, "", Model, {name: value for name, value in manifest.items() if name not in sections})
+    for name, kind in sections.items():
+        if not isinstance(manifest.get(name), Mapping):
+            raise _wrong(folder, name, manifest.get(name))
+        _check_fields(folder, f"{name}.", kind, manifest[name])
+
+
+def _check_fields(folder: Path, prefix: str, kind: type, saved: Mapping[str, Any]) -> None:
+    for name, value in saved.items():
+        if (adapter := _adapter(kind, name)) is not None:
+            try:
+                adapter.validate_json(json.dumps([value], ensure_ascii=False).encode(errors="replace"))
+            except ValidationError:  # Checked as JSON, in which a list may stand for a tuple.
+                raise _wrong(folder, prefix + name, value) from None
+
+
+@cache
+def _adapter(kind: type, name: str) -> TypeAdapter[Any] | None:
+    """For a list of the one value, since pydantic takes no settings for a field that is itself a dataclass."""
+    annotation = get_type_hints(kind).get(name)
+    listed: Any = GenericAlias(list, annotation)
+    return None if annotation is None else TypeAdapter(listed, config=_STRICT)
+
+
+def _wrong(folder: Path, field: str, value: Any) -> Exception:
+    return damaged(folder, f"{field} in {MANIFEST} cannot be {json.dumps(value):.40}")

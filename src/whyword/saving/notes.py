@@ -91,6 +91,7 @@ def with_notes(card: str, earlier: str) -> str:
 
 def _generated(readme: str) -> Callable[[str], bool]:
     """Tells whether whyword wrote a piece. It says so once for each, since a user may write the same line again."""
+    form: Callable[[str], str]
     if stamp := _STAMPED.search(readme):
         patterns, form = stamp[1].split(), _checksum
     else:

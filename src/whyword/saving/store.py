@@ -15,8 +15,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from whyword.disk.atomic import TEMPORARY, atomic_file, atomic_folder, check_output
-from whyword.disk.locks import LOCK, locked
+from whyword.disk.atomic import LOCK, TEMPORARY, atomic_file, atomic_folder, check_output, locked
 from whyword.errors import InputError
 from whyword.saving.card import UNFINISHED, was_interrupted
 from whyword.saving.notes import with_notes

@@ -1,4 +1,4 @@
-"""Know the records that `explain` wrote, whose decisions are no truth, and undo what its CSV does for Excel."""
+"""Know the records that `explain` wrote, whose decisions are no truth, and what its CSV does for Excel."""
 
 import re
 from collections import Counter
@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any
 
 from whyword.io.decisions import spread_columns
-from whyword.io.tables.formulas import restore
 from whyword.io.tables.labels import is_missing
 from whyword.io.tables.names import name_aside, plain_name
 from whyword.io.tables.records import Row
@@ -21,6 +20,8 @@ _QUOTES = re.compile(r"""\s*\[\s*(?:\]|\{.*?["']text["'])""", re.DOTALL)
 _DECISIONS = re.compile(r"""\s*\[\s*(?:\]|\{(?=.*?["']label["']).*?["']score["'])""", re.DOTALL)
 _TYPED_ASPECTS = re.compile(r"(?:[^:;{]+:[^:;{]+(?:;\s*+|$))++")
 _CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
+_RISKY = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
 
 def continued(column: str, part: int) -> str:
@@ -112,3 +113,13 @@ def _whole(row: dict[str, Any]) -> dict[str, Any]:
         else:
             whole[column] = cell
     return whole
+
+
+def protect(cell: str) -> str:
+    """Put an apostrophe before a cell that starts like a formula, or like a formula that already has apostrophes."""
+    return f"'{cell}" if _RISKY.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def restore(cell: str) -> str:
+    """Undo `protect`, which keeps a spreadsheet from running a cell."""
+    return cell[1:] if cell.startswith("'") and protect(cell[1:]) == cell else cell

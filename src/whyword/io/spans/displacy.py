@@ -7,8 +7,7 @@ from typing import IO, Any
 
 from whyword.io.decisions import found, name_of
 from whyword.io.output import write_jsonl
-from whyword.io.spans.sides import named_spans, sides, span_label
-from whyword.io.spans.tokens import tokenised
+from whyword.io.spans.sides import named_spans, sides, span_label, tokenised
 from whyword.report.marks import UNFAMILIAR, marks_of
 from whyword.report.wording import REVIEW, decision_title, predicts_number
 

@@ -6,8 +6,7 @@ from typing import IO, Any
 from whyword.io.decisions import Questions, found, lowest_score
 from whyword.io.labelling.own_output import TRUTHS
 from whyword.io.output import write_jsonl
-from whyword.io.spans.sides import named_spans, own_columns, sides, span_label
-from whyword.io.spans.tokens import tokenised
+from whyword.io.spans.sides import named_spans, own_columns, sides, span_label, tokenised
 from whyword.report.wording import decision_title
 
 
