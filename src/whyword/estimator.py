@@ -14,7 +14,7 @@ from whyword import defaults
 from whyword.arrays import Floats
 from whyword.data import checks
 from whyword.errors import InputError
-from whyword.model.familiarity import Strangers
+from whyword.model.familiarity import UnfamiliarCount
 from whyword.model.next_rows import next_rows
 from whyword.model.review import Review
 from whyword.model.targets import Target
@@ -230,7 +230,7 @@ class RationaleEstimator(BaseEstimator):
             return explain_batch(self._model(), texts, review, closest=all)
         found = review.mark(self._model().explain(self._rows(texts), closest=all)[0])
         if next is None:  # The rows that it picks are no sample of the texts.
-            checks.warn(Strangers().add((own.text, own.unfamiliar) for own in found).notices)
+            checks.warn(UnfamiliarCount().add((own.text, own.unfamiliar) for own in found).notices)
         return Explanations(found)
 
     def next_rows(self, texts: Any, count: int) -> list[int]:

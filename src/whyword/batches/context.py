@@ -60,7 +60,7 @@ class Context:
             yield from ((words, states) for window, states in read.items() for words in unread[window])
 
     def _read(self, windows: list[bytes], pieces: WordPieces) -> Iterator[dict[bytes, Array]]:
-        """A few at a time, without their frames."""
+        """A few windows at a time, without the states of [CLS], [SEP] and the like."""
         inside = slice(len(pieces.opening), -len(pieces.closing) or None)
         read = self.encoder.read([np.frombuffer(window, np.int64) for window in windows])
         for start in range(0, len(windows), _AT_ONCE):

@@ -45,7 +45,6 @@ def evaluate(
 ) -> None:
     """Score a model on labelled rows or spot checks, or compare it with an older one."""
     from whyword import load
-    from whyword.model.questions import questions_of
     from whyword.report.evaluation import comparison_page
 
     if against is None and (out or fail_if_worse):
@@ -66,7 +65,7 @@ def evaluate(
         if not checked["right"]:
             raise InputError(f"{said}, and all the others are corrections. Fill in the right decisions too.")
         say(f"{said}. If those were the right ones, the figures are too low: label them all.")
-    if reading.get("format") == "eraser" and not questions_of(loaded):
+    if reading.get("format") == "eraser" and not loaded.questions:
         from whyword.judge.evaluation import eraser_figures
 
         figures |= eraser_figures(loaded, table.records)

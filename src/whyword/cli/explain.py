@@ -52,8 +52,7 @@ def explain(
     from whyword.io.output import output_record
     from whyword.io.tables import open_table
     from whyword.judge.figures import titles
-    from whyword.model.familiarity import Strangers
-    from whyword.model.questions import questions_of
+    from whyword.model.familiarity import UnfamiliarCount
     from whyword.model.review import Review
     from whyword.saving.folder import load_model
 
@@ -61,7 +60,7 @@ def explain(
     if out is not None:
         check_replaceable(out, inputs=[data, model], force=force)
     loaded, _ = load_model(model, device)
-    review, questions = Review.of(loaded, **options.aims(accuracy, recall, spot_check)), questions_of(loaded)
+    review, questions = Review.of(loaded, **options.aims(accuracy, recall, spot_check)), loaded.questions
     if questions and name == "eraser":
         raise InputError(
             f"ERASER's format holds one label a row, and this model decides several {questions.kind}. "
@@ -83,7 +82,7 @@ def explain(
         write: Callable[..., None] = partial(write_html, model=loaded, origin=origin, aims=review.aims)
     else:
         write = _writer(name, questions)
-    strangers, undecided = Strangers(), set(map(str, loaded.decider.target.choices or ()))
+    strangers, undecided = UnfamiliarCount(), set(map(str, loaded.decider.target.choices or ()))
     reasons = Counter[str | None]()
 
     def count(found: list[Explanation]) -> None:

@@ -47,9 +47,8 @@ def rows_to_label(model: "Model", stream: "RecordStream", count: int) -> list["R
 def _finder(model: "Model", head: list["Record"]) -> Callable[["Record"], bool]:
     """Where no column is named as the label's: any that holds the model's labels, or is called after one of them."""
     from whyword.io.tables.labels import is_missing, label_key
-    from whyword.model.questions import questions_of
 
-    questions = questions_of(model)
+    questions = model.questions
     known = set(map(label_key, questions.names if questions else model.decider.target.choices or ()))
 
     def filled(record: "Record") -> Iterator[tuple[str, bool]]:

@@ -120,9 +120,8 @@ def aims(accuracy: float | None, recall: list[str] | None, spot_check: float | N
 def reading_for(model: "Model", options: Reading) -> Reading:
     """The user's options, with what the model settles."""
     from whyword.io.tables.labels import label_key
-    from whyword.model.questions import questions_of
 
-    target, questions = model.decider.target, questions_of(model)
+    target, questions = model.decider.target, model.questions
     classes = target.choices or []
     exact = {"exact_labels": True} if len(set(map(label_key, classes))) < len(classes) else {}  # such as mW and MW
     shape = {
@@ -138,9 +137,8 @@ def read_for(model: "Model", data: str, options: Reading) -> tuple["Table", list
     """A labelled file, and its labels as the model spells them."""
     from whyword.io.tables import read_table
     from whyword.io.tables.names import listed
-    from whyword.model.questions import questions_of
 
-    merged, options, questions = options.get("several"), reading_for(model, options), questions_of(model)
+    merged, options, questions = options.get("several"), reading_for(model, options), model.questions
 
     def check_columns(columns: list[str]) -> None:
         if questions and 1 < len(set(columns)) < len(questions.names):  # The others would count as absent in every row.

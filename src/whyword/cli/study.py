@@ -34,7 +34,6 @@ def write(
     from whyword.disk.atomic import atomic_file, check_output
     from whyword.io.labelling.own_output import protect
     from whyword.judge.study import blind_sheet
-    from whyword.model.questions import questions_of
 
     for path in (out, key):
         check_output(path, inputs=[data])
@@ -42,7 +41,7 @@ def write(
             raise InputError(f"{path} is taken. Give --out and --key two new file names.")
     loaded = {str(folder): load(folder) for folder in models}
     for name, model in loaded.items():
-        if questions := questions_of(model.model_):
+        if questions := model.model_.questions:
             raise InputError(
                 f"{name} decides several {questions.kind} a text, and a study asks raters for one. "
                 "Train one-label models for the one that you want to study."

@@ -15,8 +15,7 @@ from whyword.io.output import output_record
 from whyword.io.tables.names import listed, name_aside, our_columns, plain_name, text_roles
 from whyword.io.tables.records import Record
 from whyword.io.tables.span_cells import parse_spans
-from whyword.model.familiarity import Familiarity, Strangers
-from whyword.model.questions import questions_of
+from whyword.model.familiarity import Familiarity, UnfamiliarCount
 from whyword.model.review import Review
 from whyword.model.trained import Model
 from whyword.report.marks import MARKS, placed_marks
@@ -28,7 +27,7 @@ Roles = Mapping[str, str]
 
 _SPAN = [("start", pa.int64()), ("end", pa.int64()), ("text", pa.string())]
 _MARK_TYPES = dict(zip(MARKS, (pa.bool_(), pa.float64(), pa.string(), pa.bool_()), strict=True))
-_TOLD: WeakSet[Familiarity] = WeakSet()  # One data set comes in many batches, and needs one notice.
+_WARNED: WeakSet[Familiarity] = WeakSet()  # One data set comes in many batches, and needs one notice.
 
 
 class _Typed(list[Any]):
@@ -45,7 +44,7 @@ class _Typed(list[Any]):
 def explain_batch(model: Model, batch: Mapping[str, Any], review: Review, *, closest: bool = False) -> dict[str, Any]:
     """The columns that `datasets.map(batched=True)` adds to a batch. The user's are found by their standard names."""
     sides = SIDES[: model.reader.task.parts]
-    ours, questions = ["label", "score", *(f"rationale{side}" for side in sides)], questions_of(model)
+    ours, questions = ["label", "score", *(f"rationale{side}" for side in sides)], model.questions
     again = "text" in batch and all(name in batch for name in (ours if questions is None else ["decisions"]))
     joined = [] if again else usual_columns(model.columns, batch)  # An earlier call has joined them.
     roles = {f"text{side}": f"text{side}" for side in sides} | text_roles(joined)
@@ -91,7 +90,7 @@ def _copy(batch: Mapping[str, Any], name: str) -> _Typed:
 
 def _truths(model: Model, roles: Roles) -> dict[str, str]:
     """The user's columns that come back as they are, by their names in a record."""
-    questions, label = questions_of(model), roles.get("label")
+    questions, label = model.questions, roles.get("label")
     name = label if label in TRUTHS else "true_label" if questions is None else f"true_{questions.kind}"
     pairs = (name, label), ("human_rationales", roles.get("rationales"))
     return {str(target): column for target, column in pairs if column is not None}
@@ -116,16 +115,16 @@ def explain_table(model: Model, table: pa.Table, roles: Roles, review: Review, *
 def _columns(
     model: Model, roles: Roles, review: Review, column: Callable[[str], list[Any]], closest: bool
 ) -> dict[str, Any]:
-    task, choices, questions = model.reader.task, model.decider.target.choices, questions_of(model)
+    task, choices, questions = model.reader.task, model.decider.target.choices, model.questions
     sides = SIDES[: task.parts]
     texts = [["" if text is None else text for text in column(roles[f"text{side}"])] for side in sides]
     if more := [name for role, name in roles.items() if role.startswith("text+")]:
         texts[0] = joined_columns([texts[0], *map(column, more)])
     rows = texts[0] if task.parts == 1 else list(zip(*texts, strict=True))
     explanations = review.mark(model.explain(rows, closest=closest)[0])
-    notices = Strangers().add((own.text, own.unfamiliar) for own in explanations).notices
-    if notices and model.familiarity and model.familiarity not in _TOLD:
-        _TOLD.add(model.familiarity)
+    notices = UnfamiliarCount().add((own.text, own.unfamiliar) for own in explanations).notices
+    if notices and model.familiarity and model.familiarity not in _WARNED:
+        _WARNED.add(model.familiarity)
         warn(notices)
 
     label, contrasts = pa.array(choices).type if choices else pa.float64(), closest and model.has_runner_up

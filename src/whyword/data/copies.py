@@ -14,6 +14,7 @@ from scipy import sparse
 
 from whyword.arrays import Array, Floats, Ints, bounds_of
 from whyword.model.fingerprints import plain_rows
+from whyword.text.tokens import distinct
 
 NEAR = 0.6  # Dice overlap of two texts' pairs: two changed words in nine
 _LEAST_SHARED = 5  # pairs. "What is a caul?" is no copy of "What is a fjord?"
@@ -39,17 +40,16 @@ def near_copies(rows: Sequence[Any]) -> Ints:
     """
     plain = list(plain_rows(rows))
     same = numbered(tuple(sorted(row)) for row in plain)
-    distinct = [plain[row] for row in np.unique(same, return_index=True)[1]]
-    if len(distinct) < 2:
+    different = [plain[row] for row in np.unique(same, return_index=True)[1]]
+    if len(different) < 2:
         return same
-    views = [view for texts in zip(*distinct, strict=True) for view in _views(_word_pairs(texts))]
+    views = [view for texts in zip(*different, strict=True) for view in _views(_word_pairs(texts))]
     return _families(views, _neighbours(views))[same]
 
 
 def numbered(keys: Iterable[Hashable]) -> Ints:
     """Equal keys get one number, counted from 0 in order of appearance."""
-    index: dict[Hashable, int] = {}
-    return np.array([index.setdefault(key, len(index)) for key in keys], np.int64)
+    return distinct(list(keys))[1]
 
 
 def _word_pairs(texts: Sequence[str]) -> sparse.csr_array:
@@ -63,8 +63,8 @@ def _word_pairs(texts: Sequence[str]) -> sparse.csr_array:
     again = order[1:][(np.diff(pairs[order]) == 0) & (np.diff(owner[order]) == 0)]
     for back in range(1, _CONTEXT):
         pairs[again] = pairs[again] * _MIX + words[np.maximum(again - back, bounds[owner[again]])]
-    distinct, column = np.unique(pairs, return_inverse=True)
-    holds = sparse.csr_array((np.ones(len(words), bool), column, bounds), (len(texts), len(distinct)))
+    known, column = np.unique(pairs, return_inverse=True)
+    holds = sparse.csr_array((np.ones(len(words), bool), column, bounds), (len(texts), len(known)))
     holds.sum_duplicates()
     return holds
 
@@ -118,7 +118,7 @@ def _overlap(shared: Any, size: Any, other_size: Any) -> Any:
 
 
 def _families(views: list[sparse.csr_array], links: Ints) -> Ints:
-    """Join rows along their links, the closest first. In templated texts, chains without a limit would join all."""
+    """Union-find along the links, the closest first. In templated texts, chains without a limit would join all."""
     leader, size = list(range(views[0].shape[0])), [1] * views[0].shape[0]
 
     def leader_of(row: int) -> int:

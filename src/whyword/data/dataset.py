@@ -101,7 +101,7 @@ def prepare(
     labels, kind = given.labels, _kind(given.kind, settings, task)
     blank = list(map(is_missing, labels))
     labelled = [number for number, missing in enumerate(blank) if not missing]
-    if labelled:  # A stand-in keeps each row at its place in the messages.
+    if labelled:  # Blanks are filled, so that an error gives the row's own number.
         kind.check_labels([labels[labelled[0]] if missing else own for own, missing in zip(labels, blank, strict=True)])
     elif labels and descriptions is None:
         raise InputError(
@@ -122,6 +122,7 @@ def prepare(
     needs_guesses = _needs_guesses(kind, _take(labels, usable), described, len(more), notices)
     checks.log.info(understood(_take(labels, usable), len(more), described.labels, scored=kind.scored))
 
+    # The rows that tune and measure the model: the caller's dev set, or else a held-out part.
     held: list[int] = []
     groups = None if groups is None else checks.as_column(groups, "groups", len(rows))
     dev_rows, dev_labels = ([], []) if dev is None else _given_dev(dev, task, given, exact_labels, notices)
@@ -139,6 +140,7 @@ def prepare(
         dev_rows, dev_labels = _take(rows, held), _take(labels, held)
     train = sorted(set(usable) - set(held))
 
+    # The target, from the training rows and the descriptions.
     if not issubclass(given.kind, Several):
         counts = Counter(_take(labels, train))  # A class that only has a description counts as the rarest does.
         unseen = [name for name in dict.fromkeys(described.labels) if name not in counts]
@@ -183,7 +185,7 @@ def prepare(
 
 
 def _needs_guesses(kind: type[Target], labels: list[Any], described: Described, more: int, notices: list[str]) -> bool:
-    """Refuses what cannot be learned. Descriptions and `more` rows make up for labels too few to hold some out."""
+    """Refuses what cannot be learned. True if the labels are too few, but descriptions and `more` rows stand in."""
     if not described.texts:
         notices += kind.check_learnable(labels)
     elif issubclass(kind, Several):

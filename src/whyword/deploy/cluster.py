@@ -23,7 +23,7 @@ from whyword.io.tables.columns import Columns
 from whyword.io.tables.names import listed
 from whyword.io.tables.parquet import class_names, named
 from whyword.io.tables.read_options import Column, ReadOptions
-from whyword.model.familiarity import Strangers
+from whyword.model.familiarity import UnfamiliarCount
 from whyword.model.review import Review
 from whyword.model.trained import Model
 
@@ -134,7 +134,7 @@ def explain_parquet(estimator: "RationaleEstimator", data: Path, out: Path, **op
             explain_dataset(estimator, dataset, schema=shared_schema(files), **options).write_parquet(str(staging))
     except (ray.exceptions.RayError, pa.ArrowException, ValueError) as error:
         raise InputError(f"Cannot explain {data}: {_cause(error)}") from error
-    strangers, marked = Strangers(), sorted(out.glob("*.parquet")) if estimator.model_.familiarity else []
+    strangers, marked = UnfamiliarCount(), sorted(out.glob("*.parquet")) if estimator.model_.familiarity else []
     for file in marked:
         for batch in pq.ParquetFile(file).iter_batches(columns=["unfamiliar"]):
             strangers.add(("unread", mark) for mark in batch[0].to_pylist())  # The texts may be huge.

@@ -18,7 +18,6 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)
 
 def table(session: Session) -> bytes:
     """As `explain` writes CSV. The person's labels are in `true_label`."""
-    from whyword.model.questions import questions_of
     from whyword.model.review import Review
 
     model, project = _saved_model(session), session.project
@@ -38,7 +37,7 @@ def table(session: Session) -> bytes:
         for own in found if project.kind == "label" else ():
             own["quotes"] = " … ".join(span["text"] for span in own["rationale"] + own.get("rationale_pair", []))
     stream = io.StringIO(newline="")
-    write_csv(map(output_record, found, records), stream, model and questions_of(model))
+    write_csv(map(output_record, found, records), stream, model and model.questions)
     return stream.getvalue().encode()
 
 

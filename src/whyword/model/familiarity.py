@@ -74,7 +74,7 @@ class Familiarity:
 
 
 @dataclass
-class Strangers:
+class UnfamiliarCount:
     """Counts the unfamiliar texts of a file, which may come in parts. Blank ones say nothing about it."""
 
     marks: list[int] = field(default_factory=lambda: [0, 0])  # how many are familiar, and how many are not

@@ -16,7 +16,7 @@ from whyword.model.one_question import QuestionDecider
 from whyword.model.targets import Several
 from whyword.model.trained import Model
 
-_QUESTIONS_A_WEIGHT = 8  # With more questions than this, chunks get smaller, as scores are [words, questions].
+_USUAL_QUESTIONS = 8  # With more questions than this, chunks get smaller, as scores are [words, questions].
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ class FindingsModel(Model):
         return slice(*target.bounds[names.index(name) :][:2])
 
     @property
-    def _weight(self) -> int:
-        return -(-len(self.target.questions) // _QUESTIONS_A_WEIGHT)
+    def _character_cost(self) -> int:
+        return -(-len(self.target.questions) // _USUAL_QUESTIONS)
 
 
 def model_of(reader: Reader, decider: Decider, *rest: Any) -> Model:

@@ -20,7 +20,7 @@ _MISSED = np.r_[0:0.02:0.005, 0.02:0.1:0.01, 0.1:0.3:0.025, 0.3:0.95:0.1]  # the
 
 
 def leanings(decider: Decider, batch: Batch) -> Floats:
-    """[rows, choices] how far each text leans towards each class or label."""
+    """[rows, choices] each text's margin for each class over its best rival, or its score for each label."""
     target, found = decider.target, decider.linear_outputs(batch)
     if found is None:  # The paper's model has only its networks.
         found = target.values(decider.propose(batch).full_outputs)

@@ -57,7 +57,7 @@ class Review:
     recall: Mapping[str, float] = field(default_factory=dict)  # by the names in `by_class`
     spot_check: float | None = None
     threshold: float = -math.inf  # the lowest sureness that is decided alone
-    cuts: Mapping[int, float] = field(default_factory=dict)  # by class, the leaning from which a row must be read
+    cuts: Mapping[int, float] = field(default_factory=dict)  # by class, the margin from which a row is for review
     notice: str | None = None  # why an aim cannot be shown
 
     @classmethod

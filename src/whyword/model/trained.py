@@ -12,11 +12,12 @@ from whyword.arrays import Floats, Ints, Mask
 from whyword.batches.reader import Quotes, Reader, Reading
 from whyword.errors import InputError
 from whyword.explanation import Explanation
+from whyword.io.decisions import Questions
 from whyword.model.decider import Choice, Decider
 from whyword.model.familiarity import Familiarity
 from whyword.model.fingerprints import Fingerprints
 from whyword.model.runner_up import with_runner_up
-from whyword.model.targets import Question
+from whyword.model.targets import Question, Several
 from whyword.scorers.networks import Proposal
 from whyword.tasks.single import Quote
 
@@ -39,14 +40,22 @@ class Model:
 
     def readings(self, rows: list[Any]) -> Iterator[Reading]:
         """The rows in order, a bounded chunk at a time."""
-        task = self.reader.task
+        task, cost = self.reader.task, self._character_cost
         task.check(rows)
-        return map(self.reader.rows, chunks((row, self._weight * sum(map(len, task.texts(row)))) for row in rows))
+        return map(self.reader.rows, chunks((row, cost * sum(map(len, task.texts(row)))) for row in rows))
 
     @property
-    def _weight(self) -> int:
-        """How many times over a character counts in a chunk."""
+    def _character_cost(self) -> int:
+        """How many times each character counts towards the size of a chunk."""
         return 1
+
+    @property
+    def questions(self) -> Questions | None:
+        """Its labels or aspects, as files are written from them. None for a model that makes one decision a row."""
+        target = self.decider.target
+        if not isinstance(target, Several):
+            return None
+        return Questions(target.questions, target.classes if target.kind == "aspects" else None)
 
     @property
     def has_runner_up(self) -> bool:
@@ -61,8 +70,7 @@ class Model:
     def explain(self, rows: list[Any], *, closest: bool = False) -> tuple[list[Any], Floats]:
         """The explanations, and the values behind them. `closest` adds the best evidence for what was not decided."""
         explanations: list[Any] = []
-        outputs = [np.zeros((0, self.decider.target.width), np.float32)]
-        has_closest = self.has_closest(asked=closest)
+        outputs, has_closest = [], self.has_closest(asked=closest)
         for reading in self.readings(rows):
             choice = self.choose(reading, closest=closest or has_closest)
             outputs.append(choice.outputs)
@@ -70,7 +78,7 @@ class Model:
             if closest and self.has_runner_up:
                 found = with_runner_up(found, self.decider, reading, choice, self._quoted_outputs)
             explanations += [self._with_closest(own, asked=closest) for own in found] if has_closest else found
-        return explanations, self.decider.target.values(np.concatenate(outputs))
+        return explanations, self.decider.target.values(self._stacked(outputs))
 
     def _with_closest(self, found: Explanation, *, asked: bool) -> Explanation:
         """The quotes of a background row are no finding, so they are its rationale only if that was asked for."""
@@ -81,17 +89,14 @@ class Model:
 
     def values(self, rows: list[Any]) -> Floats:
         """Those of `explain`, without the work of describing them."""
-        outputs = [self.choose(reading).outputs for reading in self.readings(rows)]
-        return self.decider.target.values(np.concatenate([np.zeros((0, self.decider.target.width), "f4"), *outputs]))
+        return self.decider.target.values(self._stacked(self.choose(own).outputs for own in self.readings(rows)))
 
     def choose(
         self, reading: Reading, *, flip: bool = False, closest: bool = False, proposal: Proposal | None = None
     ) -> Choice:
         """The rationales and their outputs. With `flip` the generator is told a wrong label."""
-        proposal = proposal or self.decider.propose(reading.batch, flip=flip)
-        return self.decider.choose(
-            reading.batch, proposal, flip=flip, closest=closest, read=partial(self.decide, reading)
-        )
+        proposal, read = proposal or self.decider.propose(reading.batch, flip=flip), partial(self.decide, reading)
+        return self.decider.choose(reading.batch, proposal, flip=flip, closest=closest, read=read)
 
     def decide(self, reading: Reading, rows: Ints, mask: Mask) -> Floats:
         """The predictor reads the quoted strings afresh, just as `verify` does, so it cannot see anything else."""
@@ -115,10 +120,7 @@ class Model:
 
     def word_scores(self, rows: list[Any]) -> list[Any]:
         """For each text, a pair's two in turn. A score above 0 speaks for quoting the word."""
-        found = []
-        for reading in self.readings(rows):
-            found += self._by_text(reading, self.choose(reading).scores)
-        return found
+        return [text for own in self.readings(rows) for text in self._by_text(own, self.choose(own).scores)]
 
     def _by_text(self, reading: Reading, scores: Floats) -> list[WordScores]:
         words, above = reading.words, scores[reading.batch.real] - self.decider.selector.threshold
@@ -134,11 +136,13 @@ class Model:
         return self.decider.target.values(self._quoted_outputs(list(map(self.reader.task.quotes, rationales))))
 
     def _quoted_outputs(self, rows: list[list[list[Quote]]]) -> Floats:
-        outputs = [np.zeros((0, self.decider.target.width), np.float32)]
-        for chunk in chunks((row, sum(len(quote.text) for side in row for quote in side)) for row in rows):
-            quotes = Quotes.of([side for row in chunk for side in row])
-            outputs.append(self.decider.outputs(self.reader.quotes(quotes)))
-        return np.concatenate(outputs)
+        parts = chunks((row, sum(len(quote.text) for side in row for quote in side)) for row in rows)
+        batches = (self.reader.quotes(Quotes.of([side for row in part for side in row])) for part in parts)
+        return self._stacked(map(self.decider.outputs, batches))
+
+    def _stacked(self, outputs: Iterable[Floats]) -> Floats:
+        """The chunks' outputs as one array, even if there are no rows."""
+        return np.concatenate([np.zeros((0, self.decider.target.width), np.float32), *outputs])
 
 
 def chunks(sized: Iterable[tuple[T, int]]) -> Iterator[list[T]]:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from whyword.model.questions import questions_of
 from whyword.model.trained import Model
 from whyword.report.wording import CLASS_FIGURES, TEACHER_FIGURES, UNMEASURED, stand_in
 from whyword.settings import without_path
@@ -60,7 +59,7 @@ def model_card(model: Model) -> str:
         _USE,
         "## Held-out figures",
         *_held_out(held_out, figures),
-        *([_label_table(held_out["by_class"])] if questions_of(model) and held_out.get("by_class") else []),
+        *([_label_table(held_out["by_class"])] if model.questions and held_out.get("by_class") else []),
         *_frozen(model),
         "## Audit",
         *_audit(checks, audited),
@@ -83,7 +82,7 @@ def _held_out(held_out: Mapping[str, Any], figures: Figures) -> list[str]:
 
 
 def _purpose(model: Model) -> str:
-    choices, questions = model.decider.target.choices, questions_of(model)
+    choices, questions = model.decider.target.choices, model.questions
     if questions is None:
         predicts = f"one of these labels: {_names(choices)}" if choices else "a number"
         background = model.decider.settings.background

@@ -16,7 +16,7 @@ from whyword.deploy.server import schemas
 from whyword.deploy.server.guard import Guard
 from whyword.deploy.server.page import add_page
 from whyword.errors import InputError
-from whyword.model.familiarity import Strangers
+from whyword.model.familiarity import UnfamiliarCount
 from whyword.model.review import Review
 from whyword.model.trained import Model
 
@@ -56,7 +56,7 @@ def create_app(model: Model, *, token: str | None, max_texts: int, max_bytes: in
     async def explain(request: schemas.Texts) -> Response:
         """Each text's decision or decisions, with the quotes that each was made from."""
         asked = request.model_dump(include={"accuracy", "recall", "spot_check"}, exclude_none=True)
-        review, strangers = Review.of(model, **aims | asked, quiet=True), Strangers()
+        review, strangers = Review.of(model, **aims | asked, quiet=True), UnfamiliarCount()
         work = partial(_explain, review=review, strangers=strangers, closest=request.all)
         response = await answer(work, request.texts)
         if notice := " ".join(filter(None, (review.notice, *strangers.notices))):  # It may name a class in any script.
@@ -76,7 +76,7 @@ def create_app(model: Model, *, token: str | None, max_texts: int, max_bytes: in
     return app
 
 
-def _explain(model: Model, texts: list[Any], review: Review, strangers: Strangers, closest: bool) -> list[Any]:
+def _explain(model: Model, texts: list[Any], review: Review, strangers: UnfamiliarCount, closest: bool) -> list[Any]:
     found = review.mark(model.explain(checks.as_rows(texts), closest=closest)[0])
     strangers.add((own.text, own.unfamiliar) for own in found)
     return [own.to_dict() for own in found]

@@ -8,7 +8,6 @@ import jinja2
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 
-from whyword.model.questions import questions_of
 from whyword.model.trained import Model
 from whyword.report import wording
 from whyword.report.rendering import source
@@ -33,7 +32,7 @@ def add_page(app: FastAPI, model: Model, *, needs_token: bool, max_bytes: int, a
         percent="" if accuracy is None else f"{100 * accuracy:g}",
         style=source("theme.css", "quotes.css"),
     )
-    headings = questions.headings if (questions := questions_of(model)) else []  # in the order of the report's colours
+    headings = questions.headings if (questions := model.questions) else []  # in the order of the report's colours
     page = render(sought=sought, labels=[own | {"title": wording.decision_title(own)} for own in headings])
     pages = {"GET": render(sought=[], labels=[]) if needs_token else page, "POST": page}
     script = source("quotes.js") + script

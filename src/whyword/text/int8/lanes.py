@@ -43,16 +43,13 @@ def _operation(emit: Callable[..., Any]) -> Any:
         def vector(value: Any, kind: Any) -> Any:
             if kind == _TYPE:
                 return value
-            first = builder.insert_element(_FLOATS(None), context.cast(builder, value, kind, types.float32), _index(0))
+            number = context.cast(builder, value, kind, types.float32)
+            first = builder.insert_element(_FLOATS(None), number, _WORDS.element(0))
             return builder.shuffle_vector(first, first, _WORDS(None))
 
         return emit(builder, *map(vector, cgutils.unpack_tuple(builder, arguments[0]), signature.args[0]))
 
     return intrinsic(lambda _, *given: (_TYPE(types.StarArgTuple.from_types(given)), generate))
-
-
-def _index(number: int) -> Any:
-    return ir.IntType(32)(number)
 
 
 def _call(builder: Any, name: str, *arguments: Any, gives: Any = None) -> Any:
@@ -84,13 +81,10 @@ def _define(sign: Any, instruction: str) -> None:
     overload(sign)(lambda left, right: (lambda left, right: operation(left, right)) if _TYPE in (left, right) else None)
 
 
-for _sign, _name in {
-    operator.add: "fadd",
-    operator.sub: "fsub",
-    operator.mul: "fmul",
-    operator.truediv: "fdiv",
-}.items():
-    _define(_sign, _name)
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 
 spread = _operation(lambda _, number: number)
 fma = _operation(lambda builder, *three: _call(builder, f"fma.v{LANES}f32", *three))
