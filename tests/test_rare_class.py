@@ -23,9 +23,9 @@ def test_the_ranking_term_is_the_rare_classs_average_precision(seed):
 
 def test_rows_of_a_background_are_ranked_by_their_closest_evidence(tmp_path):
     rng = np.random.default_rng(0)
-    risks = {"calm": 0.0, "odd": 0.25, "alarm": 0.95}
+    risks = {"": 0.0, "odd": 0.25, "alarm": 0.95}
     cues = rng.choice(list(risks), 900, p=[0.6, 0.3, 0.1])
-    texts = [" ".join(rng.permutation([cue, *rng.choice(list("abcdefghij"), 6)])) for cue in cues]
+    texts = [" ".join(rng.permutation([cue, *rng.choice(list("abcdefghij"), 6)])).strip() for cue in cues]
     labels = ["fault" if rng.random() < risks[cue] else "fine" for cue in cues]
     RationaleClassifier(background="fine", encoder="ngrams", vectors="corpus").fit(texts[:600], labels[:600]).save(
         tmp_path / "m"
@@ -34,7 +34,7 @@ def test_rows_of_a_background_are_ranked_by_their_closest_evidence(tmp_path):
     chances, found = model.predict_proba(texts), model.explain(texts)
     rejected = np.array([not own.rationale for own in found]) & (cues != "alarm")
     assert average_precision_score(cues[rejected] == "odd", chances[rejected, 0]) > 0.8
-    assert model.verify(model.explain(texts, all=True)) == pytest.approx(chances, abs=1e-5)
+    assert model.verify(found) == pytest.approx(chances, abs=1e-5)
 
 
 def test_screening_is_ranked_nearly_as_well_from_quotes_as_from_whole_texts(shared):

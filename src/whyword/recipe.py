@@ -74,7 +74,7 @@ ENCODER_TRIAL_ROWS, ENCODER_TRIAL_WORDS = 1000, 75_000  # labelled. One core rea
 ESTIMATE_ROWS, ESTIMATE_WORDS = 800, 30_000  # on which `train` tries it otherwise: a better estimate against time
 CLEARLY = 2.0  # standard errors, by which few rows must speak against guesses or the encoder: steadier, but deafer
 WORTH_ENCODER = 0.01  # the quality that its slow answers must be worth
-SCREEN_LOSS = 0.002  # the quality that may be lost where the n-grams decide without it: speed against accuracy
+SCREEN_LOSS = 0.0003  # the quality that may be lost where the n-grams decide without it: speed against accuracy
 
 # Descriptions, self-training and teachers
 

@@ -88,6 +88,14 @@ def test_a_class_may_have_no_labelled_row_or_no_description(topics):
     assert model.score(*topics(150, 0, seed=1)) > 0.85
 
 
+@pytest.mark.parametrize("unseen", ["food", "sport"])
+def test_a_class_without_a_labelled_row_survives_sample_weights(topics, unseen):
+    texts, labels = topics(240, 0)
+    known = [label if row < 45 and label != unseen else None for row, label in enumerate(labels)]
+    model = RationaleClassifier(**FAST).fit(texts, known, descriptions=ABOUT, sample_weight=[1.0, 2.0] * 120)
+    assert model.score(*topics(150, 0, seed=1)) > 0.7
+
+
 def test_a_teacher_labels_only_what_no_person_did(topics):
     texts, labels = topics(240, 0)
     words = [{word.strip(".") for text in texts[first::3] for word in text.split()} for first in range(3)]

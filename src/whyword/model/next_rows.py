@@ -58,7 +58,7 @@ def _doubts_and_vectors(model: Model, batch: Batch) -> tuple[Floats, Floats]:
         doubt = (1 - chances[:, :, -1] + chances[:, :, -2]).sum(axis=1)
     if not isinstance(decider.ngrams, NgramScorer):
         return doubt, np.add.reduceat(batch.vectors[batch.ids], batch.bounds[: -1 : batch.parts])
-    return doubt, decider.ngrams.features.by_row(batch).as_matrices().line_vectors()
+    return doubt, decider.ngrams.features.by_row(batch).multiplied_out()[1]
 
 
 def _diverse(vectors: Floats, count: int) -> list[int]:

@@ -21,12 +21,11 @@ class Design(NamedTuple):
     """A batch's features, as products that are never multiplied out, since each distinct word is read once.
 
     A word has three slots: its tokens, its character n-grams and its vector. All but the last hold sparse features.
-    The sparse parts are `Bags`, and in training SciPy's matrices.
     """
 
-    slots: Any  # [words, 3 * distinct words] how much each slot counts
-    pairs: Any  # [words, features] the word with the one before it
-    grams: Any  # [2 * distinct words, features]
+    slots: Bags  # [words, 3 * distinct words] how much each slot counts
+    pairs: Bags  # [words, features] the word with the one before it
+    grams: Bags  # [2 * distinct words, features]
     vectors: Floats  # [distinct words, width]
 
     def summed(self, bounds: Ints) -> "Design":
@@ -34,14 +33,11 @@ class Design(NamedTuple):
         slots, pairs = (part._replace(bounds=part.bounds[bounds]) for part in (self.slots, self.pairs))
         return self._replace(slots=slots, pairs=pairs)
 
-    def as_matrices(self) -> "Design":
+    def multiplied_out(self) -> tuple[Any, Floats]:
+        """[lines, 2 * distinct words] the sparse slots as a SciPy matrix, and [lines, width] the vectors."""
         slots = self.slots.matrix()
         slots.sum_duplicates()
-        return self._replace(slots=slots, pairs=self.pairs.matrix(), grams=self.grams.matrix())
-
-    def line_vectors(self) -> Floats:
-        """[lines, width] multiplied out, after `as_matrices`."""
-        return self.slots[:, self.grams.shape[0] :] @ self.vectors
+        return slots[:, : 2 * len(self.vectors)], slots[:, 2 * len(self.vectors) :] @ self.vectors
 
     def outputs(self, weights: Floats, vector_weights: Floats) -> Floats:
         by_slot = np.concatenate((self.grams @ weights, self.vectors @ vector_weights))

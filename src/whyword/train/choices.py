@@ -89,4 +89,5 @@ def _unlabelled(held_out: Mapping[str, Any], measure: str) -> str:
     if not tried:
         return said + "."
     without, guessing = list(tried.values())[:2]
-    return f"{said} (cross-validated {measure}: {guessing:.0%} with them, {without:.0%} without)."
+    luck = " Guesses usually help, and so few rows cannot tell that difference from luck." * (guessing < without)
+    return f"{said} (cross-validated {measure}: {guessing:.0%} with them, {without:.0%} without).{luck}"

@@ -52,16 +52,17 @@ class Corpus:
         columns, views = target.columns(known.coded), len(known) // len(rows)
         kinds = (_kinds(columns, target) if known.chances is None else known.chances)[: len(rows)]
         features = self.occurrences.features(rows, target.width, kinds)
-        states = self.states[rows] if encoder else np.zeros((len(known), 0), np.float32)
-        regression = Regression(features.by_row(known.batch).as_matrices(), states)
+        regression = Regression.of(features.by_row(known.batch), *([self.states[rows]] if encoder else []))
         aims = columns if known.aims is None else known.aims
-        weights, bias = regression.solve(aims, _weights(known, columns, target), views * (penalty or recipe.PENALTY))
+        penalty, hinge = views * (penalty or recipe.PENALTY), isinstance(target, Classes) and known.aims is None
+        weights, bias = regression.solve(aims, _weights(known, columns, target), penalty, hinge=hinge)
 
         def saved(own: Floats) -> Floats:  # Rounding now makes a loaded model equal the trained one.
             own = own - own.mean(axis=-1, keepdims=True) if isinstance(target, Classes) else own
             return np.ascontiguousarray(own.astype(np.float16), np.float32)
 
-        by_gram, by_vector, by_state = map(saved, weights)
+        by_gram, by_dense = map(saved, weights)
+        by_vector, by_state = np.split(by_dense, [len(features.centre)])
         ngrams = NgramScorer(features, by_gram, by_vector, saved(bias))
         return {"ngrams": ngrams, "encoder": EncoderScorer(self.centre, by_state) if encoder else None}
 

@@ -27,8 +27,8 @@ class Guesser:
     def of(cls, corpus: Corpus, target: Target, described: range) -> "Guesser":
         """With the frozen encoder, near neighbours count far more than other rows, so that many classes stay apart."""
         batch = corpus.batch
-        design = corpus.occurrences.features(np.arange(len(batch)), target.width).by_row(batch).as_matrices()
-        kernel = Regression(design, np.zeros((len(batch), 0), np.float32)).kernel()
+        features = corpus.occurrences.features(np.arange(len(batch)), target.width)
+        kernel = Regression.of(features.by_row(batch)).kernel()
         if batch.context is None:
             return cls(kernel, target, described, kernel)
         states = corpus.states / (np.linalg.norm(corpus.states, axis=1, keepdims=True) + 1e-6)

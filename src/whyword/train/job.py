@@ -12,6 +12,7 @@ from whyword import recipe
 from whyword.arrays import Array, Floats, Ints, Mask
 from whyword.batches.batch import Batch
 from whyword.batches.reader import Reader
+from whyword.data.copies import near_copies
 from whyword.data.dataset import Dataset
 from whyword.data.holdout import folds_of
 from whyword.errors import InputError
@@ -46,6 +47,12 @@ class Job:
     def folds(self) -> Ints:
         assert self.labelled.batch.folds is not None
         return self.labelled.batch.folds
+
+    @cached_property
+    def copies(self) -> Ints:
+        """One number for each of `labelled` and its near-copies."""
+        data = self.request.data
+        return np.append(data.copies, data.copies.max(initial=0) + 1 + near_copies(data.dev_rows))
 
     @cached_property
     def training(self) -> Supervision:
@@ -117,6 +124,7 @@ def _weighted(target: Target, coded: Array, data: Dataset) -> tuple[Target, Floa
         weights[: len(given)] = given / given.mean()
         return target, weights
     own = coded[: len(given)]
-    means = np.bincount(own, given) / np.bincount(own)
+    rows = np.bincount(own, minlength=target.width)  # A class with only a description has none.
+    means = np.where(rows, np.bincount(own, given, target.width) / rows.clip(1), given.mean())
     weights[: len(given)] = given / means[own]
     return replace(target, weights=(means * (target.weights or 1)).tolist()), weights

@@ -14,7 +14,7 @@ from scipy import sparse
 from whyword import recipe
 from whyword.arrays import Floats, Ints
 from whyword.batches.batch import Batch
-from whyword.data.copies import near_copies, numbered
+from whyword.data.copies import numbered
 from whyword.game.supervision import Supervision
 from whyword.model.decider import CELLS, Decider
 from whyword.selection.selector import Selector
@@ -28,7 +28,7 @@ def network_need(job: Job, learner: LinearLearner) -> dict[str, Any]:
     """For `held_out_`. There is doubt with few rows, and where the linear scorers cannot see the question itself:
     whether two texts match, what links two entities, or that one word among many is enough to find a label.
     """
-    chosen, data = job.tuning_rows(recipe.TUNING_ROWS), job.request.data
+    chosen = job.tuning_rows(recipe.TUNING_ROWS)
     if len(chosen) < recipe.ROWS_TO_RULE_OUT or job.reader.task.name != "text" or job.target.by_presence:
         return {"networks": True}
     rows = job.labelled.take(chosen)
@@ -38,8 +38,7 @@ def network_need(job: Job, learner: LinearLearner) -> dict[str, Any]:
     judged = criterion(target)
     order = order_gain(decider, rows, judged.fits(outputs, rows.coded), job.request.seed)
     errors = target.columns(rows.coded) - judged.truth(outputs)
-    copies = np.append(data.copies, -1 - near_copies(data.dev_rows))
-    context = context_signal(decider, rows.batch, errors, numbered(copies[chosen]))
+    context = context_signal(decider, rows.batch, errors, numbered(job.copies[chosen]))
     logging.getLogger("whyword").debug("Word order is worth up to %.3f, and context scores %.1f.", order, context)
     needed = order > recipe.MOST_ORDER_GAIN or context > recipe.MOST_CONTEXT_SIGNAL
     return {"networks": needed, "order_gain": order, "context_signal": context}

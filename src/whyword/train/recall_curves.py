@@ -8,7 +8,6 @@ import numpy as np
 
 from whyword import recipe
 from whyword.arrays import Ints, Mask
-from whyword.data.copies import near_copies
 from whyword.data.holdout import folds_of
 from whyword.game.supervision import HELD_OUT
 from whyword.model.decider import Decider
@@ -24,10 +23,9 @@ def recall_curves(job: Job, learner: LinearLearner | None, decider: Decider, unf
     parts = list(_unseen(job, learner, decider, truths))
     rows = np.concatenate([own for own, _ in parts])
     found = np.concatenate([leanings(scorers, job.labelled.batch.take(own)) for own, scorers in parts])
-    copies = np.append(data.copies, data.copies.max(initial=0) + 1 + near_copies(data.dev_rows))[rows]
     curves, always_read = {}, np.isin(rows, unfamiliar)
     for name, leaning, true in zip(target.choices or (), found.T, truths[rows].T, strict=True):
-        worth = true.sum() / max(np.square(np.bincount(copies[true])).sum(), 1)
+        worth = true.sum() / max(np.square(np.bincount(job.copies[rows][true])).sum(), 1)
         curves[str(name)] = recall_curve(leaning, true, always_read, worth)
     return curves
 
