@@ -55,7 +55,9 @@ def test_a_dev_class_that_training_lacks_counts_as_a_miss(cli, reviews, tmp_path
     assert figures[1]["held_out_rows"] == 40
     for name in ("accuracy", "full_text_accuracy", "baseline_accuracy"):
         assert figures[1][name] == pytest.approx(figures[0][name] * 30 / 40)
-    assert figures[1]["trade_off"][-1]["accuracy"] == pytest.approx(figures[1]["accuracy"])
+    found, last = load(tmp_path / "model").explain(dev["text"]), figures[1]["trade_off"][-1]
+    right = [own.label == truth for own, truth in zip(found, dev["label"], strict=True) if not own.unfamiliar]
+    assert (last["accuracy"], last["decided"]) == pytest.approx((sum(right) / len(right), len(right) / 40))
 
 
 @pytest.mark.parametrize("form", [list, dict])

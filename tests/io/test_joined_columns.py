@@ -91,7 +91,7 @@ def test_batches_and_arrow_tables_are_joined_too(fitted, body):
     wanted = ReadOptions(usual_text=model.model_.columns, labelled=False)
     roles = Columns("The data set", pd.DataFrame(batch).to_dict("records"), wanted, []).roles
     table = explain_table(model.model_, pa.table(batch), roles, Review.of(model.model_, None))
-    assert table.column_names == ["text", "label", "score", "rationale", "id"]
+    assert table.column_names == ["text", "label", "score", "unfamiliar", "rationale", "id"]
     assert table["text"].to_pylist() == JOINED[:3:2]
     with pytest.raises(InputError, match=f"nor all of 'title', '{body}'"):
         model.explain({"title": ["Damp bed"]})
