@@ -54,7 +54,8 @@ class Corpus:
         features = self.occurrences.features(rows, target.width, kinds)
         regression = Regression.of(features.by_row(known.batch), *([self.states[rows]] if encoder else []))
         aims = columns if known.aims is None else known.aims
-        penalty, hinge = views * (penalty or recipe.PENALTY), isinstance(target, Classes) and known.aims is None
+        penalty = views * (penalty or recipe.PENALTY)
+        hinge = isinstance(target, Classes) and known.aims is None and not encoder  # Elsewhere it does not help.
         weights, bias = regression.solve(aims, _weights(known, columns, target), penalty, hinge=hinge)
 
         def saved(own: Floats) -> Floats:  # Rounding now makes a loaded model equal the trained one.
