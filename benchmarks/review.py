@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
+from benchmarks.baseline import tfidf_pipeline
 from benchmarks.runs import Result, mean, print_table, recorded, run_table, spread
 from benchmarks.sets import require
 from whyword import RationaleClassifier, read_table
@@ -40,9 +42,10 @@ def unfamiliar(options: Namespace) -> None:
 def recall(options: Namespace) -> None:
     def row(settings: dict[str, Any]) -> list[object]:
         found = _seeded(_recall, "screening", options, **settings)
-        return [settings or "none", spread(found, "recall"), spread(found, "read")]
+        return [settings or "none", *(spread(found, figure) for figure in ("recall", "read", "ranking", "tfidf"))]
 
-    print_table(["Settings", "Recall", "Rows read"], map(row, [{}, {"background": "exclude"}]))
+    header = ["Settings", "Recall", "Rows read", "Average precision", "TF-IDF's"]
+    print_table(header, map(row, [{}, {"background": "exclude"}]))
 
 
 def _seeded(perform: Callable[..., Result], name: str, options: Namespace, **settings: Any) -> list[Result]:
@@ -74,10 +77,14 @@ def _unfamiliar(model: Any, data: Path, name: str) -> Result:
 
 
 def _recall(model: Any, data: Path, name: str) -> Result:
-    model.fit(*_part(data, name, "train"))
-    return model.evaluate(*_part(data, name, "test"), recall={"include": RECALL}, aopc=False)["recall_targets"][
-        "include"
-    ]
+    train, (texts, labels) = _part(data, name, "train"), _part(data, name, "test")
+    reached = model.fit(*train).evaluate(texts, labels, recall={"include": RECALL}, aopc=False)["recall_targets"]
+    scores = {
+        "ranking": model.predict_proba(texts)[:, 1],
+        "tfidf": tfidf_pipeline().fit(*train).decision_function(texts),
+    }
+    precisions = {key: average_precision_score(labels, own, pos_label="include") for key, own in scores.items()}
+    return reached["include"] | precisions
 
 
 if __name__ == "__main__":

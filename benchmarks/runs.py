@@ -125,7 +125,7 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
     import numpy as np
 
     from benchmarks.scoring import score
-    from benchmarks.sets import COMPOSED, JOBS, KEEP, SEVERAL, read_set
+    from benchmarks.sets import COMPOSED, JOBS, KEEP, MESSY, SEVERAL, read_set
     from whyword import RationaleClassifier, RationaleRegressor
     from whyword.judge.evaluation import evaluate
 
@@ -155,7 +155,7 @@ def _perform(run: Run, data: Path, models: Path | None) -> Result:
     figures = evaluate(model.model_, test.texts, test.labels, rationales=spans, groups=test.groups, aopc=False)
     if run.set in JOBS:
         figures["greeted_accuracy"] = model.score([f"Good morning. {text}" for text in test.texts], test.labels)
-    if run.set in (*KEEP, *JOBS, *SEVERAL, *COMPOSED):
+    if run.set in (*KEEP, *JOBS, *MESSY, "clinc", *SEVERAL, *COMPOSED):
         figures |= score(test, found)
     if models is not None and run.marked is None:
         model.save(

@@ -194,16 +194,10 @@ CONFIDENCE = 0.8  # of the bounds for review. A few hundred held-out rows leave 
 # The tuner: ranking and size
 
 LINEAR_SHARES = 0.25, 0.6, 1.0  # of a word's score, beside the networks'
-CLEARLY_CLOSER = {
-    True: 0.95,
-    False: 0.7,
-}  # how much nearer the whole text a larger one must be: for keep="auto", or not
+CLEARLY_CLOSER = {True: 0.95, False: 0.7}  # how near the whole text a larger one must come: with keep="auto", or not
 PRESENCE_LINEAR_SHARE = 0.3  # the same, with several labels
 SPREADS = 1, 3, 8  # neighbours over which a word's evidence for a label may spread: phrases against keywords
-WORTH_FRAGMENTS = {
-    "word": 0.02,
-    "clause": 0.01,
-}  # of the quality. For less, a larger unit is not given up for this one.
+WORTH_WORDS = 0.02  # of the quality. For less, whole clauses are not given up for single words.
 NOTICED_CODE = 0.1  # of the quotes, from which the writer's own sentences are preferred
 PROSE_WEIGHT = 2.0  # how strongly: more is plainer, and less accurate
 WORTH_CODE = 0.02  # of the quality. Unless code is clearly worth more, prose is preferred.
@@ -217,9 +211,7 @@ TRUSTED_ROWS = 200  # With fewer to tune on, quotes are longer, and are weighed 
 KNEE_ROWS = 60, 200  # held out. Between these a passage's size moves from that of training to what they show.
 LARGEST_KNEE = 0.5  # Past this, the rest of a text is too short to tell where its evidence ends.
 LEAST_RATE = 1.25  # times an average word's evidence, that a passage's words must take from the rest: more is shorter
-STEADY_MARGIN = (
-    2.0  # times the rate at which the rest loses its tone, that a passage's words must beat: more is shorter
-)
+STEADY_MARGIN = 2.0  # times the rate at which the rest loses its tone, that they must also beat: more is shorter
 CLEAR_BEND = 0.15  # of the evidence, by which the rest must sag under a straight fall for that rate to count in full
 BEND_DOUBT = 0.015  # of the evidence, within which a passage's sizes are averaged: steadier against more exact
 TONE_ALLOWANCE = 0.12  # of the words, times the tone in the rest, which hides a passage's end: recall against precision

@@ -65,7 +65,11 @@ def prepare_taught(
                 "A person's label wins over the teacher's, so give them the same names, or leave the labels out."
             )
     if not vouched.keys().isdisjoint(rows):
-        notices.append(f"The teacher labelled {counted(len(asked), 'row')}. The others keep the labels that they have.")
+        notices.append(
+            f"The teacher labelled {counted(len(asked), 'row')}. The others keep the labels that they have."
+            if asked
+            else "Every row has a label, so the teacher is not used. To stand in for it, leave the labels out."
+        )
     elif answers and len(set(answers.labels)) == 1 and options.get("descriptions") is None:
         raise InputError(
             f"The teacher answers {answers.labels[0]!r:.40} for every text, so there is nothing to learn. "

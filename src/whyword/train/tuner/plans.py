@@ -67,13 +67,10 @@ class Plan:
         piece_cost = min(by_word * self.words, most)
         return replace(plain, cut_cost=recipe.CUT_COSTS[kind], piece_cost=piece_cost)
 
-    def finer(self, kind: Kind) -> Unit | None:
-        """The unit that gets its turn if the first loses much: clauses for sentences, or words under a `keep`."""
-        if kind != "anywhere" or self.settings.unit != "auto":
-            return None
-        if self.sizes_itself:
-            return "clause" if self.quotes_sentences else None
-        return "word" if self._unit(kind) == "clause" else None
+    def may_split_clauses(self, kind: Kind) -> bool:
+        """Whether words get their turn if clauses lose much. Without a `keep`, more clauses are quoted instead."""
+        free = kind == "anywhere" and self.settings.unit == "auto"
+        return free and not self.sizes_itself and self._unit(kind) == "clause"
 
     def _unit(self, kind: Kind) -> Unit | None:
         settings = self.settings

@@ -34,7 +34,6 @@ class Trial(NamedTuple):
     proposal: Proposal
     truth: Floats  # the answers' chances, by the whole texts
     outputs: Floats  # from the quotes
-    price: float = 0.0  # of their length, where that was ours to choose
 
     @property
     def lost(self) -> float:
@@ -56,11 +55,11 @@ class Tuner:
     def tune(self, decider: Decider, kind: Kind, room: float = recipe.MAX_FLIP_DROP) -> Decider:
         """With its weights, ranking, unit, size, widening and calibration. Widening may add `room` to the flip drop."""
         decider = replace(decider, selector=readable(decider.selector, kind, self.plan))
-        best, unit = self._sized(self.ranked(decider, kind), kind, room), self.plan.finer(kind)
-        if unit is not None and not decider.target.by_presence and best.lost > (worth := recipe.WORTH_FRAGMENTS[unit]):
-            finer = replace(decider, selector=replace(decider.selector, unit=unit))
+        best = self._sized(self.ranked(decider, kind), kind, room)
+        if self.plan.may_split_clauses(kind) and not decider.target.by_presence and best.lost > recipe.WORTH_WORDS:
+            finer = replace(decider, selector=replace(decider.selector, unit="word"))
             other = self._sized(self.ranked(finer, kind), kind, room)
-            best = other if other.lost + other.price < best.lost + best.price - worth else best
+            best = other if other.lost < best.lost - recipe.WORTH_WORDS else best
         return best.decider
 
     def ranked(self, decider: Decider, kind: Kind, *, search: bool = True) -> Trial:
@@ -183,9 +182,7 @@ class Tuner:
             own = replace(
                 decider, selector=selector.at(option.first.threshold), widening=option.widening, target=target
             )
-            return trial._replace(
-                decider=own, outputs=sizes.outputs(option, target), price=free * price * option.share**3
-            )
+            return trial._replace(decider=own, outputs=sizes.outputs(option, target))
 
         # Which rows are widened depends on the calibration, and the calibration on their quotes.
         if (sized := chosen(decider.target, room)).decider.widening.lift:
