@@ -96,6 +96,13 @@ def test_a_class_without_a_labelled_row_survives_sample_weights(topics, unseen):
     assert model.score(*topics(150, 0, seed=1)) > 0.7
 
 
+def test_a_few_rows_that_happen_to_agree_do_not_rule_the_encoder_out(topics):
+    texts, labels = topics(150, 0)
+    model = RationaleClassifier(steps=20, hidden=16).fit(texts, labels[:15] + [None] * 135, descriptions=ABOUT)
+    assert set(model.held_out_["cross_validated"].values()) == {1.0}
+    assert model.held_out_["reading"] == "frozen, self-trained"
+
+
 def test_a_teacher_labels_only_what_no_person_did(topics):
     texts, labels = topics(240, 0)
     words = [{word.strip(".") for text in texts[first::3] for word in text.split()} for first in range(3)]

@@ -79,10 +79,8 @@ def _reading(held_out: Mapping[str, Any], settings: Settings, measure: str) -> s
 def _unlabelled(held_out: Mapping[str, Any], measure: str) -> str:
     if not held_out["unlabelled_rows"]:
         return ""
-    said, tried = (
-        f"Word vectors were also learned from {counted(held_out['unlabelled_rows'], 'unlabelled row')}.",
-        held_out.get("cross_validated", {}),
-    )
+    said = f"Word vectors were also learned from {counted(held_out['unlabelled_rows'], 'unlabelled row')}."
+    tried = held_out.get("cross_validated", {})
     if not held_out.get("guessed_rows"):
         return said + (" Guessing their labels did not help." if tried else "")
     said += f" The labels of {held_out['guessed_rows']:,} were guessed and learned from"

@@ -24,11 +24,8 @@ class Estimate(NamedTuple):
 
 def encoder_estimate(fitted: Fitted, params: Mapping[str, Any]) -> Estimate | None:
     """None where the choice was the user's, or the encoder is not at hand: nothing is downloaded for an estimate."""
-    data, model = fitted.data, fitted.model
-    figures, chosen = (
-        model.held_out,
-        params["encoder"] not in (None, "auto") or params["preset"] or model.reader.context,
-    )
+    data, model, figures = fitted.data, fitted.model, fitted.model.held_out
+    chosen = params["encoder"] not in (None, "auto") or params["preset"] or model.reader.context
     if chosen or data.guessed or params["vectors"] != defaults.VECTORS or data.task.name != "text":
         return None
     order = np.random.default_rng(0).permutation(len(data.rows))[: recipe.ESTIMATE_ROWS]

@@ -58,9 +58,7 @@ class Guesser:
             labels = len(known) - len(self.described)
             trust = labels / (labels + recipe.DESCRIPTION_WORTH * self.target.width)
             firmness = labels / (labels + recipe.HALF_KNOWN_SHARES)
-            seen = columns[:labels].any(
-                axis=0
-            )  # The labels say nothing of the other classes, not even that they are rare.
+            seen = columns[:labels].any(axis=0)  # Labels say nothing of other classes, not even that they are rare.
             own, matches = trust * seen, self._standard(self._matches(known, columns))
             first = self._standard(own * first + (1 - own) * matches, 0)
             if not self.target.by_presence:

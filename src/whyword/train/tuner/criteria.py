@@ -148,7 +148,8 @@ def criterion(target: Target) -> Criterion:
 
 
 def standard_error(values: Floats) -> float:
-    return float(values.std() / np.sqrt(len(values)))
+    """Of the mean. A few rows can agree by luck, so the variance has one more row, which is a half off."""
+    return float(np.sqrt((values.var() + 0.25 / len(values)) / len(values)))
 
 
 def _precision(values: Floats, truth: Floats) -> float:
