@@ -75,6 +75,7 @@ ESTIMATE_ROWS, ESTIMATE_WORDS = 800, 30_000  # on which `train` tries it otherwi
 CLEARLY = 2.0  # standard errors, by which few rows must speak against guesses or the encoder: steadier, but deafer
 WORTH_ENCODER = 0.01  # the quality that its slow answers must be worth
 SCREEN_LOSS = 0.0003  # the quality that may be lost where the n-grams decide without it: speed against accuracy
+LEAST_SPARED = 1 / 3  # of the texts, that they must then settle. For less, a second set of n-grams is not kept.
 
 # Descriptions, self-training and teachers
 

@@ -35,8 +35,8 @@ def first(tiny):
 
 def test_unlabelled_rows_make_a_better_model(first, tiny):
     model = RationaleClassifier(**tiny).fit(*jargon(30, 0), unlabelled=jargon(900, 1)[0])
-    assert first.score(*jargon(300, 2)) < 0.7
-    assert model.score(*jargon(300, 2)) > 0.9
+    assert first.score(*jargon(3000, 2)) < 0.7
+    assert model.score(*jargon(3000, 2)) > 0.9
     assert model.held_out_["unlabelled_rows"] == 900
 
 

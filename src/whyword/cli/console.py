@@ -27,7 +27,10 @@ def show(explanations: Iterable[Explanation], *, context: int | None = None) -> 
 
 class NoticeHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if record.name == "whyword.choices":  # What training chose is one of its results.
+            results.print(visible(record.getMessage()), soft_wrap=False)
+        else:
+            say(record.getMessage())
 
 
 @contextmanager

@@ -73,7 +73,7 @@ def measure(job: Job, scorers: Scorers, judged: Decider, final: Decider) -> Fitt
         figures.update(fidelity(fitted.judged, request.teacher, rows, answers, request.progress))
     tried = job.frozen and request.settings.encoder == "auto" and request.progress is None  # That changes the speed.
     level = logging.WARNING if tried else logging.INFO
-    logging.getLogger("whyword").log(level, choices_made(figures, settings, job.target.wording.measure))
+    logging.getLogger("whyword.choices").log(level, choices_made(figures, settings, job.target.wording.measure))
     return fitted
 
 

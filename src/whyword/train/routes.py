@@ -63,8 +63,9 @@ def best_learner(job: Job) -> tuple[LinearLearner, dict[str, Any]]:
         return ("frozen" if learner.encoder else "builtin") + how * bool(guesses or learner.source is not plain.source)
 
     def most_gain(route: Route, other: Route) -> float:
-        gains = route.right(labels) - other.right(labels)
-        return float(gains.mean() + recipe.CLEARLY * standard_error(gains))
+        """It cannot mend more mistakes than the other makes. Half a row stands for those that these rows miss."""
+        gains, mistakes = route.right(labels) - other.right(labels), (1 - other.right(labels)).sum() + 0.5
+        return float(min(gains.mean() + recipe.CLEARLY * standard_error(gains), mistakes / len(gains)))
 
     best = tried(plain)
     if unlabelled and most_gain(guessing := tried(_guessing(job, unlabelled)), best) >= 0:
@@ -75,8 +76,9 @@ def best_learner(job: Job) -> tuple[LinearLearner, dict[str, Any]]:
         if job.request.settings.encoder == "auto" and most_gain(best, fast) < recipe.WORTH_ENCODER:
             learner = fast.learner
         elif isinstance(job.target, Classes):
-            learner = replace(learner, screen=fast.learner, doubt=_doubt(fast, best))
-            figures = {"encoder_share": float(np.mean(leads(fast.raw) < learner.doubt))}
+            doubt = _doubt(fast, best)
+            if (read := float(np.mean(leads(fast.raw) < doubt))) <= 1 - recipe.LEAST_SPARED:
+                learner, figures = replace(learner, screen=fast.learner, doubt=doubt), {"encoder_share": read}
     guessed = len(unlabelled) * (learner.source is not plain.source)
     measured = {"cross_validated": qualities, "guessed_rows": guessed}  # Guesses themselves measure nothing.
     return learner, figures | {"reading": name(learner)} | (guesses or measured)
