@@ -15,7 +15,9 @@ from whyword.saving.store import VERSION
 RELEASED = Path(__file__).parent / "released"
 FOLDERS = [f"format-{version}/{kind}" for version in (1, 2, 3, 4) for kind in ("default", "paper")]
 FOLDERS += [f"format-3/{kind}" for kind in ("aspects", "background", "frozen", "exported")]
-FOLDERS += [f"format-4/{kind}" for kind in ("aspects", "background", "frozen", "exported", "ngrams")]
+FOLDERS += [
+    f"format-4/{kind}" for kind in ("aspects", "background", "frozen", "exported", "ngrams", "described", "ranked")
+]
 
 
 def roughly(record):
