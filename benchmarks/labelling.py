@@ -24,7 +24,8 @@ from benchmarks.runs import Result, mean, print_table, recorded, run_table, spre
 from benchmarks.sets import read_set
 from whyword import read_table
 from whyword.io.output import write_jsonl
-from whyword.label.learner import Learner, Lesson
+from whyword.label.learner import Learner
+from whyword.label.lesson import Lesson, Row
 from whyword.label.opening import open_session
 from whyword.label.server import Request, act
 from whyword.label.session import DRAW_EVERY, Session
@@ -101,8 +102,8 @@ def _simulate(run: Result, data: Path) -> Result:
         page, learner = trainer.learner.lesson, Learner()
     for stop in STOPS:
         for order, kept in ("random", stop // DRAW_EVERY), ("all", 0):
-            rows = [(text, truth[text], dict[str, Any]()) for text in pool.texts[:stop]]
-            learner.learn(Lesson(page.kind, page.settings, page.classes, rows[kept:], [row[:2] for row in rows[:kept]]))
+            rows = [Row(text, truth[text]) for text in pool.texts[:stop]]
+            learner.learn(Lesson(page.kind, page.settings, page.classes, rows[kept:], rows[:kept]))
             result[f"{order} {stop}"] = learner.model.score(parts.test.texts, parts.test.labels)
     return result
 
@@ -116,8 +117,7 @@ def _find_wrong(run: Result, data: Path) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         session = _session(folder, texts, names[codes].tolist())
         Trainer(session, Learner(), "ngrams").doubt()
-        doubted = session.doubted or {}
-        queue = [session.project.texts[row] for row in sorted(doubted, key=lambda row: -doubted[row][0])]
+        queue = [session.project.texts[row] for row in session.doubted or {}]
     found = {"Changed": len(changed), "The queue": len(planted.intersection(queue[: len(changed)]))}
     seconds, folds = time.process_time() - started, KFold(5, shuffle=True, random_state=run["seed"])
     for name, characters in ("TF-IDF of words", False), ("with characters", True):
@@ -137,15 +137,8 @@ def _time(run: Result, data: Path) -> Result:
     truth = {f"{news.texts[row]} {more}": news.labels[row] for row, more in rows}
     labels = [label if row < run["given"] else None for row, label in enumerate(truth.values())]
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            sys.executable,
-            "-m",
-            "whyword",
-            "label",
-            str(_written(folder, list(truth), labels)),
-            "--out",
-            folder,
-        ]
+        table = _written(folder, list(truth), labels)
+        command = [sys.executable, "-m", "whyword", "label", str(table), "--out", folder]
         started, waits, lags = time.perf_counter(), [], []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout

@@ -13,13 +13,14 @@ Quotes = dict[str, list[Any]]  # spans by label or aspect. With one label a text
 KINDS = {"label": "one label a text", "labels": "several labels", "aspects": "aspects"}  # and a line's key for each
 
 
-def parts(text: Any) -> tuple[str, ...]:
-    return (text,) if isinstance(text, str) else tuple(text)
+def sides(text: Any) -> dict[str, str]:
+    """A text or a pair, under a line's keys."""
+    return dict(zip(("text", "text_pair"), [text] if isinstance(text, str) else text, strict=False))
 
 
 def key_of(text: Any) -> str:
     """White space does not count, as in `train`. Sorting by the key puts texts in a random order that lasts."""
-    plain = "\n".join(" ".join(part.split()) for part in parts(text))
+    plain = "\n".join(" ".join(part.split()) for part in sides(text).values())
     return hashlib.blake2b(plain.encode(errors="surrogatepass"), digest_size=12).hexdigest()
 
 
@@ -61,16 +62,14 @@ def question(choice: Choice) -> str:
 
 
 def quotes_in(line: Line) -> Quotes:
-    sides = {f"text{side}": line[f"rationale{side}"] for side in SIDES if line.get(f"rationale{side}")}
-    return line.get("rationales") or sides
+    by_side = {f"text{side}": line[f"rationale{side}"] for side in SIDES if line.get(f"rationale{side}")}
+    return line.get("rationales") or by_side
 
 
 def new_line(kind: str, text: Any, choices: Iterable[Choice], quotes: Quotes, **more: Any) -> Line:
-    line: Line = dict(zip(("text", "text_pair"), parts(text), strict=False)) | {kind: label_of(kind, choices)}
     spans = {name.replace("text", "rationale"): own for name, own in quotes.items()}
-    return line | {
-        key: own for key, own in ((spans if kind == "label" else {"rationales": quotes}) | more).items() if own
-    }
+    more = (spans if kind == "label" else {"rationales": quotes}) | more
+    return {**sides(text), kind: label_of(kind, choices)} | {key: own for key, own in more.items() if own}
 
 
 def renamed(line: Line, kind: str, names: Mapping[Choice, Choice]) -> Line:

@@ -10,6 +10,7 @@ from whyword.errors import InputError
 from whyword.io.labelling.own_output import restore
 from whyword.io.output import output_record, write_csv
 from whyword.label import answers
+from whyword.label.learner import review_for
 from whyword.label.session import Session
 from whyword.label.store import MODEL
 
@@ -18,7 +19,6 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)
 
 def table(session: Session) -> bytes:
     """As `explain` writes CSV. The person's labels are in `true_label`."""
-    from whyword.model.review import Review
 
     model, project = _saved_model(session), session.project
     with session.lock:
@@ -29,11 +29,10 @@ def table(session: Session) -> bytes:
                 own: Any = {name: spans.get(name) for name in ("rationale", "rationale_pair", "rationales")}
                 record = replace(record, label=answers.label_in(line), **own)
             records.append(record)
-    found: list[Any] = [dict(zip(("text", "text_pair"), record.parts, strict=False)) for record in records]
+    found: list[Any] = [answers.sides(record.text) for record in records]
     if model is not None:
         explained = model.explain([record.text for record in records])[0]
-        review = Review.of(model, aim if model.held_out.get("trade_off") else None, quiet=True)
-        found = [own.to_dict() for own in review.mark(explained)]
+        found = [own.to_dict() for own in review_for(model, aim).mark(explained)]
         for own in found if project.kind == "label" else ():
             own["quotes"] = " … ".join(span["text"] for span in own["rationale"] + own.get("rationale_pair", []))
     stream = io.StringIO(newline="")
@@ -47,10 +46,8 @@ def workbook(session: Session) -> bytes:
     from openpyxl.cell import WriteOnlyCell
 
     book, file = Workbook(write_only=True), io.BytesIO()
-    sheet, rows = (
-        book.create_sheet("labels"),
-        list(csv.reader(io.StringIO(table(session).decode("utf-8-sig"), newline=""))),
-    )
+    rows = list(csv.reader(io.StringIO(table(session).decode("utf-8-sig"), newline="")))
+    sheet = book.create_sheet("labels")
     sheet.freeze_panes = "A2"
 
     def cell(name: str, value: str) -> Any:
@@ -74,8 +71,7 @@ def audit_page(session: Session) -> bytes:
         lesson, _ = session.lesson()
     if model is None or not lesson.drawn:
         raise InputError("The audit needs a model, and answers for some of the random rows. Label more, and try again.")
-    labels = [answers.label_of(lesson.kind, choices) for _, choices in lesson.drawn]
-    return audit(model, [text for text, _ in lesson.drawn], labels).to_html().encode(errors="replace")
+    return audit(model, *lesson.labelled(lesson.drawn)).to_html().encode(errors="replace")
 
 
 def _saved_model(session: Session) -> Any:

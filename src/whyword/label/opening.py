@@ -56,11 +56,8 @@ def open_session(table: Table, folder: Path, settings: dict[str, Any], start: An
         raise InputError("This model predicts a number, and the page is for classes. Leave out --model.")
     kind = target.kind if target.kind in ("labels", "aspects") else "label"
     if kind == "aspects":
-        classes = [
-            (str(aspect), str(name))
-            for aspect, own in zip(target.questions, target.classes, strict=True)
-            for name in own
-        ]
+        aspects = zip(target.questions, target.classes, strict=True)
+        classes = [(str(aspect), str(name)) for aspect, own in aspects for name in own]
     else:
         classes = choices_of(list(target.choices))
     entries = params["ignore"] or ()

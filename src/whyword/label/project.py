@@ -33,7 +33,9 @@ class Project:
         self.keys = sorted(texts)
         self.texts, self.rows = [texts[key] for key in self.keys], {key: row for row, key in enumerate(self.keys)}
         self.reserve = min(int(RESERVE_SHARE * len(texts)), RESERVE_ROWS)
-        self.clock = self.version = self.epoch = 1  # counts changes; the last to teach; the last to void suggestions
+        self.clock = 1  # counts the changes
+        self.version = 1  # the clock of the last change that there is something to learn from
+        self.epoch = 1  # the clock of the last change to the classes, the ignored phrases or the aim
         self.changed_at, self.labelled = np.zeros(len(texts), int), np.zeros(len(texts), bool)
         self.choices: list[list[Choice]] = [[] for _ in texts]
         self.counts = Counter[Choice]()
@@ -121,7 +123,7 @@ class Project:
     def answer(self, row: int, choices: list[Choice], quotes: Quotes, removed: Quotes, how: str) -> Changes:
         if unknown := set(choices) - self.classes.keys():
             raise InputError(f"There is no class {title(min(unknown))!r} now. Choose again.")
-        text, sides = self.texts[row], dict(zip(("text", "text_pair"), answers.parts(self.texts[row]), strict=False))
+        text, sides = self.texts[row], answers.sides(self.texts[row])
         texts = sides if self.kind == "label" else dict.fromkeys(map(answers.question, choices), sides["text"])
         quotes, removed = (_checked(own, texts) for own in (quotes, removed))
         more = {"removed": removed, "how": how, "checked": bool(self.labelled[row])}
@@ -132,9 +134,7 @@ class Project:
         if self.labelled.any() or "model" in self.setup:
             raise InputError(f"There are labels already, so this stays a job of {KINDS[self.kind]}.")
         if self.classes and (kind == "aspects") != (self.kind == "aspects"):
-            raise InputError(
-                "Remove the classes first. Each class of aspects belongs to one aspect, and others to none."
-            )
+            raise InputError("Remove the classes first: only with aspects does each class belong to an aspect.")
         return {SETUP: {"kind": kind}}
 
     def remove_class(self, old: Choice) -> Changes:
@@ -177,15 +177,13 @@ class Project:
         return lines
 
     def note(self, keys: list[str]) -> None:
+        """Bring these rows up to date, and mark them as dealt with now."""
         self.clock += 1
         for row in map(self.rows.__getitem__, keys):
             label = label_in(self.line(row))
             self.counts.subtract(self.choices[row])
-            self.choices[row], self.labelled[row], self.changed_at[row] = (
-                choices_of(label),
-                label is not None,
-                self.clock,
-            )
+            self.choices[row], self.labelled[row] = choices_of(label), label is not None
+            self.changed_at[row] = self.clock
             self.counts.update(self.choices[row])
 
 

@@ -32,20 +32,9 @@ class Request(BaseModel):
     """Every request says where its tab stands, and gets the whole state back."""
 
     action: Literal[
-        "state",
-        "open",
-        "next",
-        "answer",
-        "skip",
-        "undo",
-        "kind",
-        "class",
-        "merge",
-        "remove",
-        "ignore",
-        "restore",
-        "aim",
-    ]
+        "state", "open", "next", "answer", "skip", "undo",
+        "kind", "class", "merge", "remove", "ignore", "restore", "aim",
+    ]  # fmt: skip
     tab: str = Field("tab", min_length=1, max_length=100)
     queue: Literal["useful", "review", "likely", "search", "wrong", "random", "answered", "skipped"] = "useful"
     target: str = ""  # the class or the words that the queue is for
@@ -94,9 +83,8 @@ def act(session: Session, asked: Request) -> dict[str, Any]:
     elif action == "open" and asked.queue == "wrong" and session.doubted_at != project.version:
         session.doubted = None
     if action in ("open", "next", "answer", "skip"):
-        reply["left"] = session.advance(
-            tab, asked.queue, asked.target, project.clock if action == "open" else asked.since
-        )
+        since = project.clock if action == "open" else asked.since
+        reply["left"] = session.advance(tab, asked.queue, asked.target, since)
     return reply
 
 
@@ -108,12 +96,9 @@ class Server(ThreadingHTTPServer):
             raise InputError(f"Cannot listen on port {port}: {error.strerror}. Change --port.") from None
         self.session, self.token, self.port = session, secrets.token_urlsafe(24), self.server_address[1]
         self.url, nonce = f"http://127.0.0.1:{self.port}/?token={self.token}", secrets.token_hex(16)
-        own = {
-            suffix: files("whyword.label").joinpath(f"page.{suffix}").read_text("utf-8")
-            for suffix in ("html", "css", "js")
-        }
-        style, script = source("theme.css", "quotes.css") + own["css"], source("quotes.js") + own["js"]
-        self.page = own["html"].format(style=style, script=script, nonce=nonce, name=escape(name), token=self.token)
+        html, css, js = ((files(__package__) / f"page.{end}").read_text("utf-8") for end in ("html", "css", "js"))
+        style, script = source("theme.css", "quotes.css") + css, source("quotes.js") + js
+        self.page = html.format(style=style, script=script, nonce=nonce, name=escape(name), token=self.token)
         self.policy = f"default-src 'none'; style-src 'nonce-{nonce}'; script-src 'nonce-{nonce}'; connect-src 'self'; "
         self.policy += "img-src data:; base-uri 'none'; form-action 'none'; "
 

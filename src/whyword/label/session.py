@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -10,11 +11,12 @@ import numpy as np
 
 from whyword.errors import InputError
 from whyword.label import answers
-from whyword.label.learner import Lesson, Suggestions
+from whyword.label.learner import Suggestions
+from whyword.label.lesson import Lesson, Row
 from whyword.label.project import Project
 from whyword.label.store import IGNORE, LABELS, Changes
 
-DRAW_EVERY, ENOUGH_DRAWN = 4, 300  # Among the most useful rows, so often one is drawn, until there are so many.
+DRAW_EVERY, ENOUGH_DRAWN = 4, 300  # Every fourth of the most useful rows is drawn at random, until there are 300.
 _UNLABELLED_ROWS = 5000  # in a lesson
 
 
@@ -28,13 +30,13 @@ class Session:
         self.blind: set[int] = set()  # drawn, and handed out
         self.hinted: set[int] = set()  # seen with a suggestion, and so unfit to be drawn
         self.undoable = defaultdict[str, list[tuple[str, Changes, Changes]]](list)  # by tab: in words, done, reverse
-        for key in map(project.keys.__getitem__, project.answered()):  # A tab goes on to the answers of earlier runs.
-            self.undoable[""].append(
-                ("an earlier answer", {LABELS: {key: project.answers[key]}}, {LABELS: {key: None}})
-            )
+        for row in project.answered():  # After its own changes, a tab undoes the answers of earlier runs.
+            key = project.keys[row]
+            self.undoable[""].append(("an earlier answer", {LABELS: {key: project.line(row)}}, {LABELS: {key: None}}))
         self.report: dict[str, Any] = {}  # of the saved model
         self.problems: dict[str, tuple[int, str]] = {}  # by training process: the version, and the message
-        self.wants_doubts, self.doubted_at, self._search, self._epoch = False, -1, ("", np.zeros(0)), -1
+        self.wants_doubts, self.doubted_at, self._epoch = False, -1, -1
+        self._matches = lru_cache(1)(self._search)
         self._forget_if_void()
 
     def _forget_if_void(self) -> None:
@@ -44,8 +46,8 @@ class Session:
             self.found: dict[int, dict[str, Any]] = {}
             self.chances = np.zeros((rows, len(self.project.classes)), np.float32)
             self.doubts, self.ages, self.review = np.full(rows, -1.0), np.zeros(rows), np.zeros(rows, bool)
-            self.picks: list[int] = []
-            self.doubted: dict[int, tuple[float, dict[str, Any]]] | None = None
+            self.picks: list[int] = []  # the most useful rows
+            self.doubted: dict[int, dict[str, Any]] | None = None  # labels that look wrong, worst first
 
     # For the training processes
 
@@ -69,8 +71,8 @@ class Session:
             project.kind,
             settings,
             project.classes,
-            [(texts[row], choices[row], lines.get(row, {})) for row in rows],
-            drawn=[(texts[row], choices[row]) for row in drawn[: most and most // DRAW_EVERY]],
+            [Row(texts[row], choices[row], lines.get(row)) for row in rows],
+            drawn=[Row(texts[row], choices[row]) for row in drawn[: most and most // DRAW_EVERY]],
             unlabelled=[texts[row] for row in unlabelled],
             aim=project.aim,
             start=project.setup.get("model"),
@@ -146,13 +148,13 @@ class Session:
         elif queue == "answered":
             rows = project.answered()
             offered, scores[rows] = fresh & np.isin(numbers, rows), range(len(rows))
+        elif self.doubted is None:
+            self.wants_doubts = True
+            self.lock.notify_all()
+            return None
         else:
-            kept = {row: own[0] for row, own in (self.doubted or {}).items() if not project.line(row).get("checked")}
-            offered, scores[list(kept)] = fresh & project.labelled & np.isin(numbers, list(kept)), list(kept.values())
-            if self.doubted is None:
-                self.wants_doubts = True
-                self.lock.notify_all()
-                return None
+            rows = [row for row in self.doubted if not project.line(row).get("checked")]
+            offered, scores[rows[::-1]] = fresh & project.labelled & np.isin(numbers, rows), range(len(rows))
         if not offered.any():
             return None if queue in ("review", "likely") and not self.ages.all() else 0
         scores = np.where(offered, scores, -np.inf)
@@ -191,34 +193,22 @@ class Session:
         self.lock.notify_all()
         return reverse
 
-    def _matches(self, query: str) -> Any:
-        if self._search[0] != query or not len(self._search[1]):
-            words, texts = (
-                query.casefold().split(),
-                ("\n".join(answers.parts(text)).casefold() for text in self.project.texts),
-            )
-            self._search = (
-                query,
-                np.array([bool(words) and all(word in text for word in words) for text in texts], bool),
-            )
-        return self._search[1]
+    def _search(self, query: str) -> Any:
+        words = query.casefold().split()
+        texts = ("\n".join(answers.sides(text).values()).casefold() for text in self.project.texts)
+        return np.array([bool(words) and all(word in text for word in words) for text in texts], bool)
 
     def _row(self, row: int, queue: str) -> dict[str, Any]:
         project, line, drawn = self.project, self.project.line(row), self.how(row) == "random"
-        doubted = queue == "wrong" and (self.doubted or {}).get(row)
-        suggestion = None if drawn else doubted[1] if doubted else self.found.get(row)
+        suggestion = None if drawn else (self.doubted or {} if queue == "wrong" else self.found).get(row)
         self.hinted |= {row} if suggestion else set()
-        answer = {
-            "choices": project.choices[row],
-            "quotes": answers.quotes_in(line),
-            "removed": line.get("removed", {}),
-        }
+        answer = {"quotes": answers.quotes_in(line), "removed": line.get("removed", {})}
         return {
             "number": row,
             "seen": int(project.changed_at[row]),
-            "texts": answers.parts(project.texts[row]),
+            "texts": list(answers.sides(project.texts[row]).values()),
             "drawn": drawn,
-            "answer": answer if line else None,
+            "answer": {"choices": project.choices[row]} | answer if line else None,
             "suggestion": suggestion,
             "learned": self.ages[row],  # the clock up to which the suggestion knows the answers
         }

@@ -54,7 +54,8 @@ class Store:
                     torn.write(last + b"\n")
                 file.truncate(file.tell() - len(last))
                 self.notices.append(f"The last line of {LABELS} was cut off, and has been moved to labels.torn.")
-            self._open_end = bool(raw) and not last.strip()
+            elif raw.strip():  # An editor left out the last line's end.
+                file.write(b"\n")
         self.files[LABELS], self._encoded, self._stamp = lines, encoded, self._stamped()
         self._sync_folder()
 
@@ -72,9 +73,7 @@ class Store:
                 self._replace(changes, encoded)
         except (OSError, InputError) as error:
             cause = getattr(error.__cause__ or error, "strerror", None) or error
-            raise InputError(
-                f"This was not saved: {cause}. Earlier answers are safe. Mend that, and try again."
-            ) from None
+            raise InputError(f"This was not saved: {cause}. Earlier answers are safe.") from None
         for name, own in changes.items():
             _apply(self.files[name], own)
         self._encoded |= encoded
@@ -83,7 +82,7 @@ class Store:
 
     def _append(self, line: bytes) -> None:
         with (self.folder / LABELS).open("ab", buffering=0) as file:
-            size, rest = file.tell(), b"\n" * self._open_end + line
+            size, rest = file.tell(), line
             try:
                 while rest:
                     rest = rest[file.write(rest) :]
@@ -92,7 +91,6 @@ class Store:
                 file.truncate(size)
                 self._stamp = self._stamped()
                 raise
-        self._open_end = False
 
     def _replace(self, changes: Changes, encoded: dict[str, bytes]) -> None:
         with ExitStack() as files:  # All are written before any is renamed, so a full disk changes none.
@@ -104,7 +102,6 @@ class Store:
                 else:
                     file.write(("\n".join(kept) if name == IGNORE else as_json(kept)).encode(errors="replace") + b"\n")
                 file.flush()
-        self._open_end &= LABELS not in changes
         self._sync_folder()
 
     def _stamped(self) -> tuple[int, int] | None:

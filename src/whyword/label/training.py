@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from whyword.errors import InputError
-from whyword.label.learner import Learner, Lesson
+from whyword.label.learner import Learner
+from whyword.label.lesson import Lesson
 from whyword.label.session import Session
 from whyword.label.store import MODEL
 
@@ -45,7 +46,10 @@ class Worker:
             self.pipe.send(request)
             result = self.pipe.recv()
         except (OSError, EOFError):
-            self.process, result = None, InputError("Training stopped, perhaps for lack of memory. It will try again.")
+            self.process, result = (
+                None,
+                InputError("Training stopped, perhaps out of memory. It restarts at the next answer."),
+            )
         if isinstance(result, InputError):
             raise result
         return result
@@ -71,9 +75,8 @@ def _work(pipe: Connection, cache: str | None, niceness: int) -> None:
         try:
             result = getattr(learner, method)(*arguments)
         except Exception as error:
-            result = InputError(
-                str(error) if isinstance(error, InputError | OSError) else f"Training failed: {error!r}"
-            )
+            expected = isinstance(error, InputError | OSError)
+            result = InputError(str(error) if expected else f"Training failed: {error!r}")
         pipe.send(result)
 
 
@@ -87,7 +90,7 @@ class Trainer:
     def run(self) -> None:
         session = self.session
         if not self.encoder:
-            self._try(lambda: self.learner.warm_up(session.settings | {"background": None}))
+            self._try(lambda: self.learner.warm_up(session.settings))
         while True:
             with session.lock:
                 session.lock.wait_for(lambda: self._behind() and session.project.learnable)
@@ -105,21 +108,21 @@ class Trainer:
         if self.encoder:
             self._learn_carefully(lesson)
         else:
-            sizes = np.cumsum([len(str(row[0])) for row in reversed(lesson.rows)])
+            sizes = np.cumsum([len(str(row.text)) for row in reversed(lesson.rows)])
             self.learner.learn(replace(lesson, rows=lesson.rows[(sizes > QUICK_CHARACTERS).sum() :]))
         session.problems.pop(self.name, None)
         self._suggest(self.version + 0.5 * bool(self.encoder))
 
     def _learn_carefully(self, lesson: Lesson) -> None:
         session = self.session
-        self.learner.learn(replace(lesson, settings=lesson.settings | {"encoder": self.encoder}, self_training=True))
+        self.learner.learn(replace(lesson, settings=lesson.settings | {"encoder": self.encoder}, careful=True))
         self.learner.save(session.project.store.folder / MODEL)
-        figures = self.learner.figures() | {"version": self.version, "learned": len(lesson.rows)}
+        figures = self.learner.figures() | {"version": self.version}
         with session.lock:
             session.report = figures | {"curve": session.report.get("curve")}
             session.lock.notify_all()
         if not (session.report["curve"] and self._behind()):
-            session.report = figures | {"curve": self.learner.curve(lesson.settings)}
+            session.report = figures | {"curve": self.learner.curve()}
 
     def _suggest(self, age: float) -> None:
         session, project = self.session, self.session.project
@@ -133,14 +136,13 @@ class Trainer:
             given = self.learner.suggest([project.texts[row] for row in shown + rows])
             with session.lock:
                 session.take(shown + rows, given, age)
-            done, size = (
-                done + size,
-                min(4 * size, max(8, int(size * _FIRST_SECONDS / 2 / (time.monotonic() - started + 1e-3)))),
-            )
+            in_time = int(size * _FIRST_SECONDS / 2 / (time.monotonic() - started + 1e-3))
+            done, size = done + size, min(4 * size, max(8, in_time))
             if done >= len(due) or (not picked and time.monotonic() - began > _FIRST_SECONDS):
-                picked = self._pick(age)
+                self._pick(age)
+                picked = True
 
-    def _pick(self, age: float) -> bool:
+    def _pick(self, age: float) -> None:
         session, project = self.session, self.session.project
         with session.lock:
             open_rows = np.flatnonzero((session.ages >= age) & ~project.labelled)
@@ -148,7 +150,6 @@ class Trainer:
             rows = open_rows[np.argsort(-session.doubts[open_rows])[:CANDIDATES]].tolist()
         if rows:
             session.picks = [rows[place] for place in self.learner.pick([project.texts[row] for row in rows], PICKS)]
-        return True
 
     def doubt(self) -> None:
         session = self.session
@@ -177,5 +178,6 @@ class Trainer:
 
 
 def start_training(session: Session, encoder: str, cache: str | None) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // 2, 1)))  # The two share the cores.
     for trainer in Trainer(session, Worker(None, 0)), Trainer(session, Worker(cache, 5), encoder):
         threading.Thread(target=trainer.run, daemon=True).start()
