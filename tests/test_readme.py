@@ -1,9 +1,9 @@
 """The README's examples, run as written on the synthetic sample, and the docs' links."""
 
 import csv
-import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -25,10 +25,18 @@ def _tables(reviews, tmp_path, monkeypatch):
             csv.writer(file).writerows([("text", "label"), *part])
 
 
+@pytest.fixture(autouse=True)
+def _page_closes_at_once(monkeypatch):
+    """tests/label drives the page itself."""
+    monkeypatch.setattr("whyword.label.server.Server.serve_forever", lambda _: None)
+    monkeypatch.setattr("whyword.label.training.start_training", lambda *_: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+
 def test_the_commands(cli):
     commands = [shlex.split(line, comments=True) for block in blocks("sh") for line in block.splitlines()]
     ours = [command[1:] for command in commands if command[0] == "whyword"]
-    assert [cli(*command)[0] for command in ours] == [0] * 5
+    assert [cli(*command)[0] for command in ours] == [0] * 6
     assert "Verdict: sound" in Path("report.html").read_text()
     assert len(Path("explained.csv").read_text().splitlines()) == 201
 
@@ -53,14 +61,12 @@ def test_the_example_of_several_labels():
     assert "bed" not in quotes["staff"]
 
 
-def test_the_walk_through(cli, reviews):
+def test_the_walk_through(cli):
     page = (ROOT / "docs" / "walk-through.md").read_text()
-    rows = [json.dumps({"text": text, "label": label}) for text, label in zip(*reviews[:2], strict=True)]
-    Path("data/cfpb").mkdir(parents=True)
-    for name, part in (("train", rows[:600]), ("test", rows[600:750]), ("dev", rows[750:])):
-        Path(f"data/cfpb/{name}.jsonl").write_text("\n".join(part))
-    train, *others = (shlex.split(line)[1:] for line in re.findall(r"^whyword .*", page, re.MULTILINE))
-    assert [cli(*command)[0] for command in ([*train, "--vectors", "corpus", "--steps", 40], *others)] == [0] * 4
+    Path("reviews.csv").rename("messages.csv")
+    shutil.copy("new.csv", "checked.csv")
+    label, train, *others = (shlex.split(line)[1:] for line in re.findall(r"^whyword .*", page, re.MULTILINE))
+    assert [cli(*own)[0] for own in (label, [*train, "--vectors", "corpus", "--steps", 40], *others)] == [0] * 4
     with open("decided.csv", encoding="utf-8-sig") as file:
         assert {"label", "score", "review", "rationale"} <= next(csv.DictReader(file)).keys()
     names = {}

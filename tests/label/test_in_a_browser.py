@@ -3,15 +3,36 @@
 import http.client
 import json
 import re
+import threading
 from urllib.parse import urlsplit
 
 import pytest
 
 from whyword import load
+from whyword.label.server import Server
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright to drive a browser").expect
 SLOW = 120_000  # milliseconds: the first training compiles its kernels
 MARKUP = "🙂 <img src=x onerror=alert(1)> The staff were lovely & kind. Sent from my phone"
+
+
+@pytest.fixture
+def serve(open_tab, write_table, tmp_path):
+    """The page for some texts, with no training behind it. Gives its address."""
+    servers = []
+
+    def start(*texts):
+        data = write_table(tmp_path / "data.csv", [[text] for text in texts], ["text"])
+        session = open_tab(data, tmp_path / "out").session
+        session.shown.clear()
+        servers.append(Server(session, 0, data.name))
+        threading.Thread(target=servers[-1].serve_forever).start()
+        return servers[-1].url
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
 
 
 def lines(folder):
@@ -39,7 +60,7 @@ def centre_of(page, word):
     )
 
 
-def test_from_a_table_to_a_model_with_a_kill_in_the_middle(browser, page, launch, write_table, messages, tmp_path):
+def test_from_a_table_to_a_model_with_a_kill_in_the_middle(browser, page, launch, cli, write_table, messages, tmp_path):
     truth, folder, asked = dict(zip(*messages, strict=True)), tmp_path / "out", []
     names = sorted(set(messages[1]))
     data = write_table(tmp_path / "data.csv", [[text] for text in [*messages[0][:150], MARKUP]], ["text"])
@@ -57,6 +78,8 @@ def test_from_a_table_to_a_model_with_a_kill_in_the_middle(browser, page, launch
             press(page, str(1 + names.index(truth[text])) if text in truth else "s")
 
     label(20)
+    code, _, said = cli("label", data, "--out", folder)
+    assert (code, "Another whyword label" in said) == (2, True)
     shown = page.locator("#text").text_content()
     press(page, "s")
     press(page, "u")
@@ -121,14 +144,52 @@ def test_from_a_table_to_a_model_with_a_kill_in_the_middle(browser, page, launch
     model = load(folder / "model")
     assert (sorted(model.classes_), model.ignore) == (["<b>new</b>", names[1]], ["Sent from my phone"])
     with page.expect_popup(timeout=SLOW) as audit:
-        page.get_by_role("link", name="Open the audit").click()
+        page.get_by_role("button", name="Open the audit").click()
     expect(audit.value.locator("mark").first).to_be_visible(timeout=SLOW)
     assert all(re.match(r"(blob:)?http://127\.0\.0\.1:", own) for own in asked)
 
 
-def test_only_this_runs_page_may_ask(launch, cli, write_table, tmp_path):
-    data = write_table(tmp_path / "data.csv", [["A secret text"]], ["text"])
-    url = urlsplit(launch(data, tmp_path / "out")[1])
+@pytest.mark.parametrize("kind", ["labels", "aspects"])
+def test_each_of_several_answers_gets_its_own_quotes_and_keeps_them_in_a_merge(page, serve, tmp_path, kind):
+    page.goto(serve("The van was late and the box was wet"))
+    page.get_by_label("Each text gets").select_option(kind)
+    for aspect, name in ("van", "late"), ("box", "wet"), ("box", "damp"):
+        if kind == "aspects":
+            page.get_by_label("Aspect", exact=True).fill(aspect)
+        page.get_by_label("Class name").fill(name)
+        page.keyboard.press("Enter")
+        expect(page.locator("#classes")).to_contain_text(name)
+    page.keyboard.press("Escape")
+    for key, word in ("1", "late"), ("2", "wet"):
+        press(page, key)
+        page.mouse.click(*centre_of(page, word))
+        press(page, "q")
+    press(page, "Enter")
+    page.get_by_role("button", name=re.compile("Edit .*wet")).click()
+    page.get_by_label("Class to merge into").select_option(index=1)
+    page.get_by_role("button", name="Merge into").click()
+    expect(page.get_by_role("status")).to_contain_text("Merged")
+    (line,) = lines(tmp_path / "out")
+    assert line[kind] == (["late", "damp"] if kind == "labels" else {"van": "late", "box": "damp"})
+    assert line["rationales"] == dict(zip(line[kind], ([[12, 16]], [[33, 36]]), strict=True))
+
+
+def test_words_typed_after_choosing_the_search_are_no_commands(page, serve, tmp_path):
+    page.goto(serve("A refund, please", "Another refund"))
+    for name in "ab":
+        page.get_by_label("Class name").fill(name)
+        page.get_by_role("button", name="Add class").click()
+        expect(page.get_by_role("button", name=name, exact=True)).to_be_visible()
+    press(page, "1")
+    page.get_by_label("Queue").focus()
+    page.get_by_label("Queue").select_option("search")
+    page.keyboard.type("refund")  # U would undo.
+    expect(page.locator("#left")).to_contain_text("2 left")
+    assert len(lines(tmp_path / "out")) == 1
+
+
+def test_only_this_runs_page_may_ask(serve):
+    url = urlsplit(serve("A secret text"))
 
     def status(method, path, body='{"action": "open"}', **headers):
         connection = http.client.HTTPConnection(url.netloc)
@@ -142,5 +203,3 @@ def test_only_this_runs_page_may_ask(launch, cli, write_table, tmp_path):
         for headers in ({"Origin": "http://example.com"}, {"Origin": "null"}, {"Host": f"example.com:{url.port}"}):
             assert status(method, f"{path}?{url.query}", **headers) == 403
     assert status("POST", f"/api?{url.query}", "[") == 400
-    code, _, said = cli("label", data, "--out", tmp_path / "out")
-    assert (code, "Another whyword label" in said) == (2, True)

@@ -47,6 +47,7 @@ def test_only_drawn_rows_measure_and_they_are_neither_suggested_for_nor_learned(
     assert 15 < model.held_out_["held_out_rows"] <= report["rows"] <= 20
     assert report["right"] / report["rows"] > 0.7
     assert [count for count, _ in report["curve"]["points"]] == [15, 30, 60]
+    assert report["curve"]["points"][-1][1] == report["right"] / report["rows"]
     assert tab.open("random")["suggestion"] is None
     assert tab.open("search", drawn[0]["text"])["suggestion"] is None
     assert tab.open("review")["suggestion"]["review"]
@@ -60,9 +61,8 @@ def test_the_downloads_hold_labels_decisions_and_quotes_as_text(tab):
     rows = list(csv.DictReader(io.StringIO(downloads.table(tab.session).decode("utf-8-sig"), newline="")))
     assert sum(row["true_label"] == tab.truth.get(row["text"]) for row in rows) >= 79
     assert all(row["label"] and row["quotes"] and row["note"].startswith("'=") for row in rows)
-    header, *cells = (
-        CalamineWorkbook.from_filelike(io.BytesIO(downloads.workbook(tab.session))).get_sheet_by_index(0).to_python()
-    )
+    book = CalamineWorkbook.from_filelike(io.BytesIO(downloads.workbook(tab.session)), load_merged_cells=False)
+    header, *cells = book.get_sheet_by_index(0).to_python()
     last = dict(zip(header, cells[-1], strict=True))
     assert (last["text"], last["note"], last["score"]) == ("=SUM(A1) \x0b_x0041_", "=300+1", float(rows[-1]["score"]))
 
@@ -93,18 +93,39 @@ def test_marked_and_removed_quotes_and_ignored_phrases_count(open_tab, write_tab
     assert decision("ignored", lambda text: {"quotes": {"text": [(8, 13)]}}, "apple")[0] == "b"
 
 
-def test_changed_labels_come_first_among_those_that_look_wrong(open_tab, write_table, messages, tmp_path):
-    texts, labels = messages[0][:200], messages[1][:200]
-    other = dict(zip(sorted(set(labels)), sorted(set(labels))[::-1], strict=True))
-    rows = [
-        [text, other[label] if row < 10 else label] for row, (text, label) in enumerate(zip(texts, labels, strict=True))
-    ]
-    tab = open_tab(write_table(tmp_path / "data.csv", rows), tmp_path / "out")
+@pytest.mark.parametrize("answers", [0, 30])
+def test_a_class_is_suggested_from_its_description_alone(open_tab, write_table, messages, tmp_path, answers):
+    """The answers have the same quotes again and again, which gives the rows weights."""
+    texts = [*messages[0][:100], *(f"{text[:29]}. The login and the password were wrong." for text in messages[0][:50])]
+    tab = open_tab(write_table(tmp_path / "data.csv", [[text] for text in texts], ["text"]), tmp_path / "out")
+    truth = dict(zip(*messages, strict=True))
+    for name, words in {"account": "login password", "billing": "invoice refund", "delivery": "parcel van"}.items():
+        tab("class", new=("", name), words=words)
+    while tab.state["labelled"] < answers:
+        row = tab.state["row"]
+        if (text := row["texts"][0]) in truth:
+            tab.answer(truth[text], quotes={"text": [(31, len(text))]})
+        else:
+            tab("skip", row=row["number"])
+    model = train(tab).model
+    assert model.score(messages[0][200:], messages[1][200:]) > 0.8
+    assert list(model.predict(["login password"])) == ["account"]
+
+
+@pytest.mark.parametrize("kind", ["label", "labels"])
+def test_changed_labels_come_first_among_those_that_look_wrong(open_tab, messages, tmp_path, kind):
+    texts, labels, other = messages[0][:200], messages[1][:200], {"billing": "delivery", "delivery": "billing"}
+    labels = [other[label] for label in labels[:10]] + labels[10:]
+    if kind == "labels":  # Five are left out instead.
+        labels = [[]] * 5 + [[label] for label in labels[5:]]
+    rows = [json.dumps({"text": text, kind: label}) for text, label in zip(texts, labels, strict=True)]
+    (tmp_path / "data.jsonl").write_text("\n".join(rows))
+    tab = open_tab(tmp_path / "data.jsonl", tmp_path / "out")
     assert tab.open("wrong") is None
     Trainer(tab.session, Learner(), "ngrams").doubt()
     found = [tab("next")["texts"][0]]
-    found += [tab.answer(labels[0])["texts"][0] for _ in range(7)]
-    assert len(set(found) & set(texts[:10])) >= 7
+    found += [tab.answer("billing")["texts"][0] for _ in range(9)]
+    assert set(found) == set(texts[:10])
 
 
 def test_a_starting_model_suggests_at_once_and_is_not_forgotten(open_tab, write_table, model_folder, unseen, tmp_path):

@@ -19,7 +19,6 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)
 
 def table(session: Session) -> bytes:
     """As `explain` writes CSV. The person's labels are in `true_label`."""
-
     model, project = _saved_model(session), session.project
     with session.lock:
         aim, records = project.aim, []

@@ -10,7 +10,7 @@ const percent = (share) => `${Math.round(100 * share)}%`;
 const count = (number) => number.toLocaleString("en");
 const show = (id, shown) => ($(id).hidden = !shown);
 const write = (id, words) => $(id).textContent !== words && ($(id).textContent = words);
-let state, draft, picked, editing, since, left, busy, lost, turn = Promise.resolve();
+let state, draft, picked, editing, adding, since, left, busy, lost, turn = Promise.resolve();
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -94,43 +94,49 @@ function draw() {
   write("progress", [`${count(state.labelled)} of ${count(state.rows)} texts labelled.`, ...state.notices].join(" "));
   offer("likely", names);
   for (const id of ["likely", "search"]) show(id, queue === id);
-  write("left", left && draft ? `${count(left)} in this queue` : "");
+  write("left", `${$("queue").selectedOptions[0].title} ${left && draft ? `${count(left)} left.` : ""}`);
   const waiting = queue === "wrong" ? "Checking each label against the others. This can take a minute." : "Waiting for the model.";
   const empty = queue === "search" ? "No more texts hold these words." : "Nothing is left in this queue.";
   write("empty", draft ? "" : left === null ? (state.problem ?? waiting) : empty);
   show("row", draft), show("tools", draft && ready), show("filter", classes.length > 10);
-  [$("undo").disabled, $("skip").disabled] = [!state.undoable, !draft];
-  [$("accept").disabled, $("accept").textContent] = [!draft || !ready || (kind === "label" && !draft.suggestion), kind === "label" ? "Accept" : "Save"];
+  [$("undo").disabled, $("skip").disabled, $("audit").disabled] = [!state.undoable, !draft, !state.report.rows];
+  $("accept").disabled = !draft || !ready || (kind === "label" && !draft.suggestion);
+  write("accept", kind === "label" ? "Accept suggestion" : draft && !ticked().length ? "Save: none applies" : "Save");
   if (draft) drawRow(ready);
 
   $("kind").value = kind;
-  show("kinds", !state.labelled), show("aspects", kind === "aspects"), show("editing", editing);
+  const starting = document.body.classList.toggle("starting", !ready || !state.labelled), form = starting || adding || editing;
+  show("kinds", !state.labelled), show("aspects", kind === "aspects"), show("class", form), show("new", !form);
+  show("cancel", editing || !starting), show("merging", editing && names.length > 1);
+  show("remove", editing && !classes.find(({ choice }) => same(choice, editing))?.count);
   write("save", editing ? "Save class" : "Add class");
   offer("into", names.filter((name) => !editing || name !== title(editing)));
   fill("classes", classes, () => classes.map((own, at) => make("li", {},
-    make("span", {}, make("b", {}, make("bdi", {}, names[at])), ` ${count(own.count)}`, make("small", {}, own.description)),
-    make("button", { ariaLabel: `Edit ${names[at]}`, onclick: () => edit(own) }, "Edit"))));
+    make("span", {}, make("b", {}, make("bdi", {}, names[at])), make("small", {}, own.description)),
+    make("span", { className: "quiet" }, count(own.count)), make("button", { className: "link", ariaLabel: `Edit ${names[at]}`, onclick: () => edit(own) }, "Edit"))));
   fill("ignored", state.ignored, () => state.ignored.map((words) => make("li", {}, make("bdi", {}, words),
-    make("button", { ariaLabel: `Take back ${words}`, onclick: () => ask("restore", { words }, `Reading “${words}” again.`) }, "Take back"))));
+    make("button", { className: "link", ariaLabel: `Take back ${words}`, onclick: () => ask("restore", { words }, `Reading “${words}” again.`) }, "Take back"))));
   drawQuality(state.report);
 }
 
 function drawRow(ready) {
   const { suggestion, answer } = draft, several = state.kind !== "label";
-  const named = (choices) => choices.map(title).join(", ") || "none applies";
-  const why = $("queue").value === "review" && suggestion?.review ? ` For review: ${suggestion.review}.` : "";
-  const hint = !ready ? "First name your classes, under Classes. A short description of each gives suggestions at once."
-    : draft.drawn ? "This text was drawn at random to measure the model, so it comes with no suggestion."
-    : suggestion ? `Suggested: ${named(suggestion.choices)} (${percent(Math.min(suggestion.score, 0.99))} sure).${why}` : "No suggestion yet.";
-  write("suggestion", (answer ? `Now labelled: ${named(answer.choices)}. ` : "") + hint);
-  const filter = $("filter").value.toLowerCase();
-  fill("choices", [state.classes.map((own) => [own.choice, own.description]), several && ticked(), suggestion?.choices, filter], () => {
+  const why = $("queue").value === "review" && suggestion?.review ? `. For review: ${suggestion.review}` : "";
+  const chips = (choices) => (choices.length ? choices.map(title) : ["none applies"]).flatMap((name) => [make("bdi", { className: "label" }, name), " "]);
+  const hint = !ready ? "Start by naming your classes. Describe each in a few words, and the model learns sooner."
+    : draft.drawn ? "Drawn at random to measure the model, so it has no suggestion."
+    : suggestion ? `${percent(Math.min(suggestion.score, 0.99))} sure${why}`
+    : state.problem ? "No suggestion yet. See the note under “How good is the model?”" : "No suggestion yet. You need not wait for one.";
+  fill("suggestion", [answer?.choices, suggestion?.choices, hint], () => [
+    ...(answer ? ["Now labelled ", ...chips(answer.choices), "· "] : []), ...(suggestion ? ["Suggested ", ...chips(suggestion.choices)] : []), hint]);
+  const filter = $("filter").value.toLowerCase(), pressed = several ? ticked() : answer?.choices;
+  fill("choices", [state.classes.map((own) => [own.choice, own.description]), pressed, suggestion?.choices, filter], () => {
     const groups = new Map();
     state.classes.forEach(({ choice, description }, at) => {
       const button = make("button", { title: description, ariaLabel: title(choice), onclick: () => choose(choice) }, make("bdi", {}, choice[1]));
       button.hidden = !title(choice).toLowerCase().includes(filter);
       button.classList.toggle("suggested", isIn(suggestion?.choices, choice));
-      if (several) button.ariaPressed = isIn(ticked(), choice);
+      if (pressed) button.ariaPressed = isIn(pressed, choice);
       if (KEYS[at]) button.dataset.key = button.ariaKeyShortcuts = KEYS[at];
       if (!groups.has(choice[0])) groups.set(choice[0], make("div", {}, ...(choice[0] ? [make("b", {}, choice[0])] : [])));
       groups.get(choice[0]).append(button);
@@ -155,16 +161,18 @@ function drawRow(ready) {
 function drawQuality({ rows, right, low, high, curve, decided, by_class }) {
   fill("accuracy", [rows, right], () => rows ? [make("b", {}, percent(right / rows)), state.kind === "label" ? " right" : " of texts wholly right"]
     : ["Not measured yet. Now and then a text is drawn at random for this."]);
-  const classes = (by_class ?? []).map(([name, hits, all]) => `${name} ${hits} of ${all}`);
-  write("range", rows ? `${right} of ${rows} random texts, so the truth is likely between ${percent(low)} and ${percent(high)}.` + (classes.length < 13 ? ` Found: ${classes.join(", ")}.` : "") : "");
+  write("range", rows ? `${right} of ${rows} random texts, so likely between ${percent(low)} and ${percent(high)}.` : "");
+  const bars = (id, all) => fill(id, all, () => all.flatMap(([name, value, words]) =>
+    [make("bdi", {}, name), make("progress", { value, ariaLabel: name }), make("span", {}, words)]));
   const points = (rows && curve?.points) || [];
-  fill("curve", points, () => points.map(([labels, value]) => make("label", {}, `${count(labels)} labels`, make("progress", { value }), percent(value))));
-  write("helps", !points.length ? "" : curve.gain > curve.error ? "More labels still help: the last half of them made a clear gain."
-    : curve.error > 0.04 ? "Too few random texts to tell whether more labels help. Choose the queue “Random, to measure”."
-    : "More labels help little now: the last half of them made no clear gain.");
+  bars("found", (by_class ?? []).map(([name, hits, all]) => [name, hits / all, `${hits} of ${all}`]));
+  bars("curve", points.map(([labels, value]) => [`${count(labels)} labels`, value, percent(value)]));
+  write("helps", !points.length ? "" : curve.gain > curve.error ? "More labels still help."
+    : curve.error > 0.04 ? "It takes more random texts to tell whether more labels help."
+    : "More labels help little now.");
   $("aim").value = state.aim;
-  write("decided", !rows ? "" : decided ? `About ${percent(decided)} of texts can go unchecked.` : "The random texts cannot show that yet, so all go to review.");
-  write("training", state.problem ?? (state.current ? "The saved model has learned every answer." : state.classes.length > 1 ? "Training in the background…" : ""));
+  write("decided", !rows ? "" : decided ? `That leaves about ${percent(1 - decided)} for review.` : "That cannot be shown yet, so all are for review.");
+  write("training", state.problem ?? (state.current ? "The saved model has learned every answer." : state.classes.length > (state.kind === "label") ? "Training in the background…" : ""));
 }
 
 // Quotes. `draft.quotes` holds only what the person marked, and `draft.removed` what they struck from the model's.
@@ -280,18 +288,21 @@ $("adopt").onclick = () => {
 const ignore = (words) => ask("ignore", { words }, `Ignoring “${words}” everywhere.`);
 $("ignore").onclick = () => (ignore(pickedText()), pick("text", 0, 0), getSelection().removeAllRanges());
 
-function edit(own) {
-  editing = own?.choice;
+// Opens the form for a class, or for a `fresh` one. With neither, it closes.
+function edit(own, fresh = false) {
+  [editing, adding] = [own?.choice, fresh];
   [$("aspect").value, $("name").value] = editing ?? [state.kind === "aspects" ? $("aspect").value : "", ""];
   $("description").value = own?.description ?? "";
   draw();
-  if (own) $("name").focus();
+  if (own || fresh || document.activeElement === $("description")) $("name").focus();
 }
 const change = async (action, choice, done) => (await ask(action, { old: editing, new: choice, words: $("description").value }, done)) && edit();
 $("class").onsubmit = () => (change("class", [state.kind === "aspects" ? $("aspect").value : "", $("name").value], "Class saved."), false);
 $("merge").onclick = () => change("merge", state.classes.find(({ choice }) => title(choice) === $("into").value)?.choice, "Merged. Undo parts them again.");
 $("remove").onclick = () => change("remove", editing, "Class removed.");
 $("cancel").onclick = () => edit();
+$("new").onclick = () => edit(null, true);
+$("audit").onclick = () => open(`/audit${location.search}`, "_blank", "noopener");
 $("phrases").onsubmit = () => (ignore($("phrase").value).then((saved) => saved && ($("phrase").value = "")), false);
 $("kind").onchange = () => ask("kind", { kind: $("kind").value }, "Saved.");
 $("aim").onchange = () => ask("aim", { aim: +$("aim").value }, "Saved.");
@@ -299,7 +310,8 @@ $("accept").onclick = () => performance.now() - draft.changed < 500 ? write("sta
   : decide("answer", state.kind === "label" ? draft.suggestion.choices : ticked());
 $("skip").onclick = () => decide("skip");
 $("undo").onclick = () => decide("undo");
-$("search").oninput = $("likely").onchange = $("queue").onchange = () => ask("open");
+$("search").oninput = $("likely").onchange = () => ask("open");
+$("queue").onchange = () => (ask("open"), draw(), $("search").focus()); // It is hidden for the other queues.
 $("filter").oninput = draw;
 
 for (const button of document.querySelectorAll("[data-file]")) button.onclick = async () => {

@@ -98,7 +98,7 @@ class Server(ThreadingHTTPServer):
         self.url, nonce = f"http://127.0.0.1:{self.port}/?token={self.token}", secrets.token_hex(16)
         html, css, js = ((files(__package__) / f"page.{end}").read_text("utf-8") for end in ("html", "css", "js"))
         style, script = source("theme.css", "quotes.css") + css, source("quotes.js") + js
-        self.page = html.format(style=style, script=script, nonce=nonce, name=escape(name), token=self.token)
+        self.page = html.format(style=style, script=script, nonce=nonce, name=escape(name))
         self.policy = f"default-src 'none'; style-src 'nonce-{nonce}'; script-src 'nonce-{nonce}'; connect-src 'self'; "
         self.policy += "img-src data:; base-uri 'none'; form-action 'none'; "
 
