@@ -128,6 +128,19 @@ def test_changed_labels_come_first_among_those_that_look_wrong(open_tab, message
     assert set(found) == set(texts[:10])
 
 
+def test_with_many_labels_the_quick_model_knows_the_old_ones_and_the_new(tab, messages, monkeypatch):
+    monkeypatch.setattr("whyword.label.learner.FIT_LIMITS", (12, 10_000))
+    train(tab, "ngrams")
+    cue = messages[0][0].split()[0]
+    tab.open("search", cue)
+    for _ in range(12):
+        start = tab.state["row"]["texts"][0].index(cue)
+        tab.answer("delivery", quotes={"text": [(start, start + len(cue))]})
+    model = train(tab).model
+    assert list(model.predict([cue])) == ["delivery"]
+    assert model.score(*(own[200:] for own in messages)) > 0.9
+
+
 def test_a_starting_model_suggests_at_once_and_is_not_forgotten(open_tab, write_table, model_folder, unseen, tmp_path):
     data, start = write_table(tmp_path / "data.csv", [[text] for text in unseen[0]], ["text"]), load(model_folder)
     tab = open_tab(data, tmp_path / "out", start, str(model_folder))
@@ -141,7 +154,7 @@ def test_a_starting_model_suggests_at_once_and_is_not_forgotten(open_tab, write_
 
 
 @pytest.mark.parametrize("kind", ["labels", "aspects"])
-def test_several_labels_and_aspects_are_learned(open_tab, write_table, tmp_path, kind):
+def test_several_labels_and_aspects_are_learned(open_tab, write_table, tmp_path, monkeypatch, kind):
     fillers = ["today", "again", "sadly", "indeed", "here", "always", "once", "now"]
     phrases = {"the van was late": ("van", "late"), "the box was wet": ("box", "wet"), "nothing to say": None}
     texts = {
@@ -159,7 +172,10 @@ def test_several_labels_and_aspects_are_learned(open_tab, write_table, tmp_path,
     tab.add(*choices(filter(None, phrases.values())))
     for _ in range(60):
         tab.answer(*choices(texts[tab.state["row"]["texts"][0]]), quotes={"late": [(0, 3)], "van": [(0, 3)]})
-    train(tab, "ngrams")
-    row = tab.open("likely", "van: late" if kind == "aspects" else "late")
-    assert sorted(row["suggestion"]["choices"]) == choices(texts[row["texts"][0]])
+    monkeypatch.setattr("whyword.label.learner.FIT_LIMITS", (5, 10_000))  # The quick model refits the saved one.
+    for encoder in "ngrams", None:
+        train(tab, encoder)
+        row = tab.open("likely", "van: late" if kind == "aspects" else "late")
+        assert sorted(row["suggestion"]["choices"]) == choices(texts[row["texts"][0]])
+        tab.answer(*row["suggestion"]["choices"])
     assert b": quotes" in downloads.table(tab.session)

@@ -12,10 +12,11 @@ import numpy as np
 from whyword.arrays import Floats
 from whyword.errors import InputError
 from whyword.label.answers import Choice, choices_of, title
-from whyword.label.lesson import Lesson, Row, fitted
+from whyword.label.lesson import Lesson, Row, fitted, refitted
 from whyword.model.review import Review
 
 _GUESSED_ROWS, _GUESSING_SECONDS = 1000, 0.5  # what a starting model hands a quick one: in all, and for each training
+FIT_LIMITS, REFIT_LIMITS = (500, 600_000), (5000, 2_000_000)  # the most rows and characters for a quick model
 
 
 class Suggestions(NamedTuple):
@@ -50,7 +51,14 @@ class Learner:
             while waiting and (lesson.careful or (len(self.guessed) < _GUESSED_ROWS and time.time() < until)):
                 chunk, waiting = waiting[:50], waiting[50:]
                 self.guessed |= zip(chunk, _decided(self.start, chunk), strict=True)
-        self.model, self.lesson = self.start if lesson.as_started else fitted(lesson, self.guessed, self.cache), lesson
+        few = lesson if lesson.careful else _latest(lesson, *FIT_LIMITS)
+        if lesson.as_started:
+            self.model = self.start
+        elif lesson.saved and len(lesson.rows) + len(self.guessed) > len(few.rows):
+            self.model = refitted(load(lesson.saved, device="cpu"), _latest(lesson, *REFIT_LIMITS), self.guessed)
+        else:
+            self.model = fitted(few, self.guessed, self.cache)
+        self.lesson = lesson
 
     def suggest(self, texts: list[Any]) -> Suggestions:
         core = self.model.model_
@@ -116,6 +124,12 @@ class Learner:
 def review_for(core: Any, aim: float) -> Review:
     """A model that nothing has measured marks no row."""
     return Review.of(core, aim if core.held_out.get("trade_off") else None, quiet=True)
+
+
+def _latest(lesson: Lesson, rows: int, characters: int) -> Lesson:
+    sizes = np.cumsum([len(str(row.text)) for row in reversed(lesson.rows[-rows:])])
+    count = np.searchsorted(sizes, characters) + 1
+    return replace(lesson, rows=lesson.rows[-min(count, rows) :], drawn=lesson.drawn[: rows // 4])
 
 
 def _decided(model: Any, texts: list[Any]) -> list[list[Choice]]:

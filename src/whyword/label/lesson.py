@@ -1,11 +1,15 @@
 """All that a training process is told, and the model that it makes of that."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from whyword.io.tables.records import JoinedTexts
 from whyword.label import answers
 from whyword.label.answers import Choice, Line, label_of, title
+from whyword.tasks import task_of
 
 GUESSED_WEIGHT = 0.2  # of a starting model's decision, beside a person's answer
 _DESCRIBED_ROWS = 300  # that the descriptions label for a quick model, while the answers are too few
@@ -30,6 +34,7 @@ class Lesson:
     careful: bool = False  # whether there is time to learn from all the unlabelled rows
     aim: float = 0.9  # how accurate the rows must be that need no review
     start: str | None = None  # the folder of the starting model
+    saved: Path | None = None  # the folder of a model of n-grams, with these classes and ignored phrases
     as_started: bool = False  # whether nothing has been added to what that knows
     renames: dict[Choice, Choice] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
@@ -43,19 +48,8 @@ def fitted(lesson: Lesson, guessed: dict[Any, list[Choice]], cache: str | None =
     """`guessed` holds a starting model's decisions, by text."""
     from whyword import RationaleClassifier
     from whyword.model.targets.base import MIN_ROWS
-    from whyword.tasks import task_of
 
-    task = task_of([row.text for row in lesson.rows])
-    rows = [(row, group, 1.0) for group, row in enumerate(lesson.rows)]
-    sources: dict[Any, list[int]] = {}  # An excerpt that recurs is one heavier row, or it would chain the groups.
-    for group, row in enumerate(lesson.rows):
-        for text, choices, _ in _excerpts(lesson.kind, row):
-            sources.setdefault((text, *choices), []).append(group)
-    rows += [(Row(text, own), by[0], len(by)) for (text, *own), by in sources.items() if not task.problem(text)]
-    for text in filter(guessed.__contains__, lesson.unlabelled):
-        choices = [lesson.renames.get(own, own) for own in guessed[text]]
-        if lesson.classes.keys() >= set(choices):
-            rows.append((Row(text, choices), len(rows), GUESSED_WEIGHT))
+    rows = _weighted(lesson, guessed)
     texts, labels = lesson.labelled([row for row, _, _ in rows])
     more = [text for text in lesson.unlabelled if text not in guessed]
     if not lesson.careful:
@@ -73,6 +67,39 @@ def fitted(lesson: Lesson, guessed: dict[Any, list[Choice]], cache: str | None =
         for name in _TABLES:
             model.held_out_.pop(name, None)
     return model
+
+
+def refitted(model: Any, lesson: Lesson, guessed: dict[Any, list[Choice]]) -> Any:
+    """A model of n-grams learns these rows instead of its own. It keeps its vectors and tuning, which take longest."""
+    from whyword.game.supervision import Supervision
+    from whyword.players.losses import loss_of
+    from whyword.train.corpus import Corpus
+
+    core, described = model.model_, [Row(f"{title(own)}: {line}", [own]) for own, line in lesson.classes.items()]
+    described = [row for row in described if not core.reader.task.problem(row.text)]
+    rows, _, weights = zip(*_weighted(replace(lesson, rows=described + lesson.rows), guessed), strict=True)
+    (texts, labels), target = lesson.labelled(list(rows)), core.decider.target.trained
+    batch, coded = core.reader.rows(texts).batch, target.encode(core.decider.target.for_training(labels))
+    known = Supervision(batch, coded, (np.array(weights) * loss_of(target).row_weights(coded)).astype("f4"))
+    ngrams = Corpus(batch).fit(np.arange(len(texts)), known, target)["ngrams"]
+    model.model_ = replace(core, decider=replace(core.decider, ngrams=ngrams))
+    return model
+
+
+def _weighted(lesson: Lesson, guessed: dict[Any, list[Choice]]) -> list[tuple[Row, int, float]]:
+    """The answers, their excerpts and the guesses, each with its group and weight."""
+    task = task_of([row.text for row in lesson.rows])
+    rows = [(row, group, 1.0) for group, row in enumerate(lesson.rows)]
+    sources: dict[Any, list[int]] = {}  # An excerpt that recurs is one heavier row, or it would chain the groups.
+    for group, row in enumerate(lesson.rows):
+        for text, choices, _ in _excerpts(lesson.kind, row):
+            sources.setdefault((text, *choices), []).append(group)
+    rows += [(Row(text, own), by[0], len(by)) for (text, *own), by in sources.items() if not task.problem(text)]
+    for text in filter(guessed.__contains__, lesson.unlabelled):
+        choices = [lesson.renames.get(own, own) for own in guessed[text]]
+        if lesson.classes.keys() >= set(choices):
+            rows.append((Row(text, choices), len(rows), GUESSED_WEIGHT))
+    return rows
 
 
 def _excerpts(kind: str, row: Row) -> list[Row]:

@@ -161,13 +161,13 @@ function drawRow(ready) {
 function drawQuality({ rows, right, low, high, curve, decided, by_class }) {
   fill("accuracy", [rows, right], () => rows ? [make("b", {}, percent(right / rows)), state.kind === "label" ? " right" : " of texts wholly right"]
     : ["Not measured yet. Now and then a text is drawn at random for this."]);
-  write("range", rows ? `${right} of ${rows} random texts, so likely between ${percent(low)} and ${percent(high)}.` : "");
+  write("range", rows ? `${right} of ${rows} random texts, so likely ${percent(low)} to ${percent(high)}.` : "");
   const bars = (id, all) => fill(id, all, () => all.flatMap(([name, value, words]) =>
     [make("bdi", {}, name), make("progress", { value, ariaLabel: name }), make("span", {}, words)]));
   const points = (rows && curve?.points) || [];
   bars("found", (by_class ?? []).map(([name, hits, all]) => [name, hits / all, `${hits} of ${all}`]));
   bars("curve", points.map(([labels, value]) => [`${count(labels)} labels`, value, percent(value)]));
-  write("helps", !points.length ? "" : curve.gain > curve.error ? "More labels still help."
+  write("helps", !points.length ? "" : curve.gain > curve.error && right < rows ? "More labels still help."
     : curve.error > 0.04 ? "It takes more random texts to tell whether more labels help."
     : "More labels help little now.");
   $("aim").value = state.aim;

@@ -72,7 +72,7 @@ class Session:
             settings,
             project.classes,
             [Row(texts[row], choices[row], lines.get(row)) for row in rows],
-            drawn=[Row(texts[row], choices[row]) for row in drawn[: most and most // DRAW_EVERY]],
+            drawn=[Row(texts[row], choices[row]) for row in drawn],
             unlabelled=[texts[row] for row in unlabelled],
             aim=project.aim,
             start=project.setup.get("model"),

@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 
 from whyword.errors import InputError
-from whyword.label.learner import Learner
+from whyword.label.learner import REFIT_LIMITS, Learner
 from whyword.label.lesson import Lesson
 from whyword.label.session import Session
 from whyword.label.store import MODEL
 
-QUICK_ROWS, QUICK_CHARACTERS = 1000, 400_000  # what the quick model learns from at most
 PICKS, CANDIDATES = 20, 150  # The most useful rows are chosen among the most doubtful.
 _FIRST_SECONDS = 0.6  # of suggesting, before newer answers may cut it short
 _PAUSE_SECONDS, _PAUSES = 1.5, 10  # The careful model waits for a pause in the answers, but not for ever.
@@ -104,12 +103,12 @@ class Trainer:
                 if not session.lock.wait(_PAUSE_SECONDS) or session.wants_doubts:
                     break
         with session.lock:
-            self.version, (lesson, _) = project.version, session.lesson(None if self.encoder else QUICK_ROWS)
+            self.version, (lesson, _) = project.version, session.lesson(None if self.encoder else REFIT_LIMITS[0])
         if self.encoder:
             self._learn_carefully(lesson)
         else:
-            sizes = np.cumsum([len(str(row.text)) for row in reversed(lesson.rows)])
-            self.learner.learn(replace(lesson, rows=lesson.rows[(sizes > QUICK_CHARACTERS).sum() :]))
+            usable = session.report.get("ngrams") and session.report["version"] >= project.epoch
+            self.learner.learn(replace(lesson, saved=project.store.folder / MODEL if usable else None))
         session.problems.pop(self.name, None)
         self._suggest(self.version + 0.5 * bool(self.encoder))
 
@@ -118,6 +117,7 @@ class Trainer:
         self.learner.learn(replace(lesson, settings=lesson.settings | {"encoder": self.encoder}, careful=True))
         self.learner.save(session.project.store.folder / MODEL)
         figures = self.learner.figures() | {"version": self.version}
+        figures["ngrams"] = self.encoder == "ngrams" and not lesson.as_started
         with session.lock:
             session.report = figures | {"curve": session.report.get("curve")}
             session.lock.notify_all()
