@@ -2,6 +2,7 @@
 const $ = (id) => document.getElementById(id);
 const tab = (sessionStorage.tab ??= String(Math.random()));
 const KEYS = "1234567890ABCDEFGHJKLMNOPRVWYZ"; // without those of the buttons
+const REASONS = { unsure: "which is too little to go unchecked", unfamiliar: "but unlike the labelled texts", empty: "but it has no word" };
 const SIDES = ["text", "text_pair"];
 const title = (choice) => choice.filter(Boolean).join(": ");
 const question = (choice) => choice[0] || choice[1];
@@ -121,7 +122,7 @@ function draw() {
 
 function drawRow(ready) {
   const { suggestion, answer } = draft, several = state.kind !== "label";
-  const why = $("queue").value === "review" && suggestion?.review ? `. For review: ${suggestion.review}` : "";
+  const why = $("queue").value === "review" && suggestion?.review ? `, ${REASONS[suggestion.review]}` : "";
   const chips = (choices) => (choices.length ? choices.map(title) : ["none applies"]).flatMap((name) => [make("bdi", { className: "label" }, name), " "]);
   const hint = !ready ? "Start by naming your classes. Describe each in a few words, and the model learns sooner."
     : draft.drawn ? "Drawn at random to measure the model, so it has no suggestion."

@@ -13,7 +13,7 @@ from whyword.train.job import split
 from whyword.train.request import check
 
 FOLDS = 5
-SUSPECTED = 0.2  # the share of the rows that gets a closer look
+MOST_SUSPECTED = 0.25  # of the rows, so that enough are left to learn from
 
 
 def suspects(lesson: Lesson) -> list[int]:
@@ -26,12 +26,15 @@ def suspects(lesson: Lesson) -> list[int]:
     job = split(check(settings, Classes, *lesson.labelled(lesson.rows), exact_labels=True))
     rows, target, data = job.labelled, job.target, job.request.data
     corpus, folds = Corpus(rows.batch), folds_of(near_copies(job.texts), None, FOLDS, 0)
-    trusted, count = np.ones(len(rows), bool), int(np.ceil(SUSPECTED * len(rows)))
+    outputs, suspected = np.zeros((len(rows), target.width)), np.zeros(0, int)
     for _ in range(2):
-        errors = target.columns(rows.coded)
         for fold in np.unique(folds):
-            learned, hidden = np.flatnonzero(trusted & (folds != fold)), np.flatnonzero(folds == fold)
-            errors[hidden] -= corpus.fit(learned, rows.take(learned), target)["ngrams"].outputs(rows.batch.take(hidden))
-        order = np.argsort(errors.min(axis=1, initial=0) - errors.max(axis=1, initial=0))  # given, and missing
-        trusted[order[: count // 2]] = False
-    return np.array(data.trained + data.held_out)[order[:count]].tolist()
+            hidden = np.flatnonzero(folds == fold)
+            learned = np.setdiff1d(np.flatnonzero(folds != fold), suspected[: len(suspected) // 2])
+            ngrams = corpus.fit(learned, rows.take(learned), target)["ngrams"]
+            outputs[hidden] = ngrams.outputs(rows.batch.take(hidden))
+        errors = target.columns(rows.coded) - outputs
+        doubts = errors.max(axis=1, initial=0) - errors.min(axis=1, initial=0)  # a class that is given, and one missing
+        differ = np.unique(np.nonzero(target.from_columns(outputs) != rows.coded)[0])
+        suspected = differ[np.argsort(-doubts[differ])][: int(MOST_SUSPECTED * len(rows))]
+    return np.array(data.trained + data.held_out)[suspected].tolist()
