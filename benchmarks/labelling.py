@@ -6,6 +6,7 @@ speed: the real command, over HTTP, on news texts.
 """
 
 import json
+import logging
 import statistics
 import subprocess
 import sys
@@ -31,7 +32,7 @@ from whyword.label.server import Request, act
 from whyword.label.session import DRAW_EVERY, Session
 from whyword.label.training import Trainer
 
-POOL, ROUND, STOPS = 2000, 25, (50, 100, 200, 400)
+POOL, ROUND, STOPS = 2000, 25, (50, 150, 300)
 ORDERS = {"page": "The page", "random": "Random", "all": "Random, none kept for measuring"}
 
 
@@ -83,6 +84,7 @@ def _ask(session: Session, action: str, **details: Any) -> Any:
 
 
 def _simulate(run: Result, data: Path) -> Result:
+    logging.getLogger("whyword").setLevel(logging.ERROR)
     parts, result = read_set(data, run["set"]), {}
     pool = parts.train.take(np.random.default_rng(run["seed"]).permutation(len(parts.train))[:POOL].tolist())
     truth = {text: [("", label)] for text, label in zip(pool.texts, pool.labels, strict=True)}
@@ -103,7 +105,7 @@ def _simulate(run: Result, data: Path) -> Result:
     for stop in STOPS:
         for order, kept in ("random", stop // DRAW_EVERY), ("all", 0):
             rows = [Row(text, truth[text]) for text in pool.texts[:stop]]
-            learner.learn(Lesson(page.kind, page.settings, page.classes, rows[kept:], rows[:kept]))
+            learner.learn(Lesson(page.kind, page.settings, page.classes, rows[kept:], rows[:kept], pool.texts[stop:]))
             result[f"{order} {stop}"] = learner.model.score(parts.test.texts, parts.test.labels)
     return result
 

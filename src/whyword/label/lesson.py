@@ -12,7 +12,7 @@ from whyword.label.answers import Choice, Line, label_of, title
 from whyword.tasks import task_of
 
 GUESSED_WEIGHT = 0.2  # of a starting model's decision, beside a person's answer
-_DESCRIBED_ROWS = 300  # that the descriptions label for a quick model, while the answers are too few
+_FILLED_ROWS = 300  # A quick model with fewer answers makes up the rest with unlabelled rows.
 _FIGURES = ("accuracy", "full_text_accuracy", "complement_accuracy", "flip_drop")
 _TABLES = ("by_class", "trade_off", "recall_curves", "unfamiliar", "cross_validated")
 
@@ -47,13 +47,11 @@ class Lesson:
 def fitted(lesson: Lesson, guessed: dict[Any, list[Choice]], cache: str | None = None) -> Any:
     """`guessed` holds a starting model's decisions, by text."""
     from whyword import RationaleClassifier
-    from whyword.model.targets.base import MIN_ROWS
 
     rows = _weighted(lesson, guessed)
     texts, labels = lesson.labelled([row for row, _, _ in rows])
     more = [text for text in lesson.unlabelled if text not in guessed]
-    if not lesson.careful:
-        more = more[:_DESCRIBED_ROWS] if len(rows) < MIN_ROWS or len(set(map(repr, labels))) < 2 else []
+    more = more if lesson.careful else more[: max(_FILLED_ROWS - len(rows), 0)]
     options: dict[str, Any] = {"descriptions": {title(own): line for own, line in lesson.classes.items()} or None}
     if rows:
         _, groups, weights = zip(*rows, strict=True)

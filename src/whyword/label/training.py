@@ -22,6 +22,7 @@ from whyword.label.store import MODEL
 PICKS, CANDIDATES = 20, 150  # The most useful rows are chosen among the most doubtful.
 _FIRST_SECONDS = 0.6  # of suggesting, before newer answers may cut it short
 _PAUSE_SECONDS, _PAUSES = 1.5, 10  # The careful model waits for a pause in the answers, but not for ever.
+_CURVE_GROWTH = 1.25  # While answers keep coming, the curve is drawn anew when they have grown so much.
 
 
 class Worker:
@@ -84,7 +85,7 @@ class Trainer:
 
     def __init__(self, session: Session, learner: Any, encoder: str | None = None) -> None:
         self.session, self.learner, self.encoder, self.version = session, learner, encoder, -1
-        self.name = "careful" if encoder else "quick"
+        self.name, self.curve_rows = "careful" if encoder else "quick", 0
 
     def run(self) -> None:
         session = self.session
@@ -111,18 +112,18 @@ class Trainer:
             self.learner.learn(replace(lesson, saved=project.store.folder / MODEL if usable else None))
         session.problems.pop(self.name, None)
         self._suggest(self.version + 0.5 * bool(self.encoder))
+        overdue = len(lesson.rows) > _CURVE_GROWTH * self.curve_rows and not session.wants_doubts
+        if self.encoder and (overdue or not self._behind()):
+            session.report["curve"], self.curve_rows = self.learner.curve(), len(lesson.rows)
 
     def _learn_carefully(self, lesson: Lesson) -> None:
         session = self.session
         self.learner.learn(replace(lesson, settings=lesson.settings | {"encoder": self.encoder}, careful=True))
         self.learner.save(session.project.store.folder / MODEL)
-        figures = self.learner.figures() | {"version": self.version}
-        figures["ngrams"] = self.encoder == "ngrams" and not lesson.as_started
+        figures = self.learner.figures() | {"version": self.version, "curve": session.report.get("curve")}
         with session.lock:
-            session.report = figures | {"curve": session.report.get("curve")}
+            session.report = figures | {"ngrams": self.encoder == "ngrams" and not lesson.as_started}
             session.lock.notify_all()
-        if not (session.report["curve"] and self._behind()):
-            session.report = figures | {"curve": self.learner.curve()}
 
     def _suggest(self, age: float) -> None:
         session, project = self.session, self.session.project
