@@ -61,8 +61,8 @@ def test_the_downloads_hold_labels_decisions_and_quotes_as_text(tab):
     rows = list(csv.DictReader(io.StringIO(downloads.table(tab.session).decode("utf-8-sig"), newline="")))
     assert sum(row["true_label"] == tab.truth.get(row["text"]) for row in rows) >= 79
     assert all(row["label"] and row["quotes"] and row["note"].startswith("'=") for row in rows)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(downloads.workbook(tab.session)), load_merged_cells=False)
-    header, *cells = book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(downloads.workbook(tab.session)))
+    header, *cells = book.get_sheet_by_name("labels", load_merged_cells=False).to_python()
     last = dict(zip(header, cells[-1], strict=True))
     assert (last["text"], last["note"], last["score"]) == ("=SUM(A1) \x0b_x0041_", "=300+1", float(rows[-1]["score"]))
 

@@ -34,7 +34,8 @@ def suspects(lesson: Lesson) -> list[int]:
             ngrams = corpus.fit(learned, rows.take(learned), target)["ngrams"]
             outputs[hidden] = ngrams.outputs(rows.batch.take(hidden))
         errors = target.columns(rows.coded) - outputs
-        doubts = errors.max(axis=1, initial=0) - errors.min(axis=1, initial=0)  # a class that is given, and one missing
+        unearned, missing = errors.max(axis=1, initial=0), -errors.min(axis=1, initial=0)
+        doubts = unearned + missing + np.maximum(unearned, missing)  # The larger error tells more.
         differ = np.unique(np.nonzero(target.from_columns(outputs) != rows.coded)[0])
         suspected = differ[np.argsort(-doubts[differ])][: int(MOST_SUSPECTED * len(rows))]
     return np.array(data.trained + data.held_out)[suspected].tolist()
