@@ -29,10 +29,10 @@ from whyword.label.learner import Learner
 from whyword.label.lesson import Lesson, Row
 from whyword.label.opening import open_session
 from whyword.label.server import Request, act
-from whyword.label.session import DRAW_EVERY, Session
+from whyword.label.session import DRAW_EVERY, FAIR_ROWS, Session
 from whyword.label.training import Trainer
 
-POOL, ROUND, STOPS = 2000, 25, (50, 150, 300)
+POOL, ROUND, STOPS = 2000, 50, (100, 200, 400)
 ORDERS = {"page": "The page", "random": "Random", "all": "Random, none kept for measuring"}
 
 
@@ -93,11 +93,10 @@ def _simulate(run: Result, data: Path) -> Result:
         for name, words in json.loads((data / "descriptions.json").read_text())[run["set"]].items():
             _ask(session, "class", new=("", name), words=words)
         trainer = Trainer(session, Learner())
-        trainer.step()
         for given in range(1, STOPS[-1] + 1):
             row = _ask(session, "next")
             _ask(session, "answer", row=row["number"], choices=truth[row["texts"][0]])
-            if given % ROUND == 0:
+            if given >= FAIR_ROWS and given % ROUND == 0:
                 trainer.step()
             if given in STOPS:
                 result[f"page {given}"] = trainer.learner.model.score(parts.test.texts, parts.test.labels)

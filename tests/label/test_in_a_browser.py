@@ -164,14 +164,16 @@ def test_each_of_several_answers_gets_its_own_quotes_and_keeps_them_in_a_merge(p
         press(page, key)
         page.mouse.click(*centre_of(page, word))
         press(page, "q")
+    for _ in range(2):  # Enter saves, and does not press the button that was last clicked.
+        page.locator("#choices button").first.click()
     press(page, "Enter")
     page.get_by_role("button", name=re.compile("Edit .*wet")).click()
     page.get_by_label("Class to merge into").select_option(index=1)
     page.get_by_role("button", name="Merge into").click()
     expect(page.get_by_role("status")).to_contain_text("Merged")
     (line,) = lines(tmp_path / "out")
-    assert line[kind] == (["late", "damp"] if kind == "labels" else {"van": "late", "box": "damp"})
-    assert line["rationales"] == dict(zip(line[kind], ([[12, 16]], [[33, 36]]), strict=True))
+    assert line[kind] == (["damp", "late"] if kind == "labels" else {"box": "damp", "van": "late"})
+    assert line["rationales"] == dict(zip(line[kind], ([[33, 36]], [[12, 16]]), strict=True))
 
 
 def test_words_typed_after_choosing_the_search_are_no_commands(page, serve, tmp_path):

@@ -56,6 +56,14 @@ def test_only_drawn_rows_measure_and_they_are_neither_suggested_for_nor_learned(
     assert b"<html" in downloads.audit_page(tab.session)
 
 
+def test_the_model_chooses_rows_only_after_a_fair_sample(tab, monkeypatch):
+    fair = tab.open()["number"]
+    train(tab)
+    assert tab.open()["number"] == fair
+    monkeypatch.setattr("whyword.label.session.FAIR_ROWS", 80)
+    assert tab.open()["number"] == tab.session.picks[0] != fair
+
+
 def test_the_downloads_hold_labels_decisions_and_quotes_as_text(tab):
     train(tab, "ngrams")
     rows = list(csv.DictReader(io.StringIO(downloads.table(tab.session).decode("utf-8-sig"), newline="")))

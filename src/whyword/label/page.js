@@ -106,8 +106,8 @@ function draw() {
   if (draft) drawRow(ready);
 
   $("kind").value = kind;
-  const starting = document.body.classList.toggle("starting", !ready || !state.labelled), form = starting || adding || editing;
-  show("kinds", !state.labelled), show("aspects", kind === "aspects"), show("class", form), show("new", !form);
+  const starting = document.body.classList.toggle("starting", !ready || !state.settled), form = starting || adding || editing;
+  show("kinds", !state.settled), show("aspects", kind === "aspects"), show("class", form), show("new", !form);
   show("cancel", editing || !starting), show("merging", editing && names.length > 1);
   show("remove", editing && !classes.find(({ choice }) => same(choice, editing))?.count);
   write("save", editing ? "Save class" : "Add class");
@@ -145,7 +145,7 @@ function drawRow(ready) {
     return groups.values();
   });
   offer("question", ticked().map(question));
-  show("question", several && ticked().length);
+  show("questions", several && ticked().length);
   SIDES.forEach((side, at) => {
     const names = several ? ticked().map(question) : [side], code = (name) => state.classes.findIndex(({ choice }) => isIn(ticked(), choice) && question(choice) === name);
     const spans = (of, coded) => names.flatMap((name) => of(name).map(([start, end]) => ({ start, end, code: coded ? code(name) : undefined })));
@@ -330,7 +330,7 @@ for (const button of document.querySelectorAll("[data-file]")) button.onclick = 
 };
 
 // Enter presses a button that was reached by keyboard. A button that was clicked gives the keys back.
-document.onclick = ({ target, detail }) => detail && target.closest("button")?.blur();
+document.onclick = ({ detail }) => detail && document.activeElement.closest("button")?.blur();
 document.onkeydown = (event) => {
   const { target } = event, key = event.key.length > 1 ? event.key : event.key.toUpperCase();
   const command = event.ctrlKey || event.metaKey, typing = target.matches("input, aside select");

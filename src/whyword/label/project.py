@@ -66,6 +66,11 @@ class Project:
         return self.setup.get("kind", "label")
 
     @property
+    def settled(self) -> bool:
+        """Whether it is too late to choose another kind."""
+        return bool(self.labelled.any()) or "model" in self.setup
+
+    @property
     def classes(self) -> dict[Choice, str]:
         """With their descriptions."""
         listed = {(aspect, name): line for aspect, name, line in self.setup.get("classes", ())}
@@ -131,7 +136,7 @@ class Project:
         return {LABELS: {self.keys[row]: line}, SETUP: {self.keys[row]: None}}
 
     def choose_kind(self, kind: str) -> Changes:
-        if self.labelled.any() or "model" in self.setup:
+        if self.settled:
             raise InputError(f"There are labels already, so this stays a job of {KINDS[self.kind]}.")
         if self.classes and (kind == "aspects") != (self.kind == "aspects"):
             raise InputError("Remove the classes first: only with aspects does each class belong to an aspect.")

@@ -17,6 +17,7 @@ from whyword.label.project import Project
 from whyword.label.store import IGNORE, LABELS, Changes
 
 DRAW_EVERY, ENOUGH_DRAWN = 4, 300  # Every fourth of the most useful rows is drawn at random, until there are 300.
+FAIR_ROWS = 100  # The first labels are a fair sample, as the model takes each class to be as common as it is in them.
 _UNLABELLED_ROWS = 5000  # in a lesson
 
 
@@ -109,6 +110,7 @@ class Session:
             "clock": project.clock,
             "epoch": project.epoch,
             "kind": project.kind,
+            "settled": project.settled,
             "classes": classes,
             "aim": project.aim,
             "ignored": list(project.store.files[IGNORE]),
@@ -133,6 +135,8 @@ class Session:
         draw = queue == "useful" and latest == ["page"] * (DRAW_EVERY - 1) and len(project.drawn()) < ENOUGH_DRAWN
         if draw := queue == "random" or draw:
             scores = -numbers - len(numbers) * np.isin(numbers, list(self.hinted))
+        elif queue == "useful" and project.labelled.sum() < FAIR_ROWS and "model" not in project.setup:
+            scores = -1.0 * (numbers < project.reserve)
         elif queue == "useful":
             scores[self.picks] += np.arange(len(self.picks), 0, -1) + 1
         elif queue == "review":
