@@ -128,8 +128,8 @@ def review_for(core: Any, aim: float) -> Review:
 
 def _latest(lesson: Lesson, rows: int, characters: int) -> Lesson:
     sizes = np.cumsum([len(str(row.text)) for row in reversed(lesson.rows[-rows:])])
-    count = np.searchsorted(sizes, characters) + 1
-    return replace(lesson, rows=lesson.rows[-min(count, rows) :], drawn=lesson.drawn[: rows // 4])
+    count = min(int(np.searchsorted(sizes, characters)) + 1, rows)
+    return replace(lesson, rows=lesson.rows[-count:], drawn=lesson.drawn[: rows // 4])
 
 
 def _decided(model: Any, texts: list[Any]) -> list[list[Choice]]:

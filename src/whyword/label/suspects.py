@@ -22,7 +22,7 @@ def suspects(lesson: Lesson) -> list[int]:
     Wrong labels hide each other, so a second round learns without the worse half of the first one's suspects.
     """
     compile_loops()
-    settings = RationaleClassifier(**lesson.settings | {"background": None}, device="cpu").get_params()
+    settings = RationaleClassifier(**lesson.settings).get_params() | {"background": None, "device": "cpu"}
     job = split(check(settings, Classes, *lesson.labelled(lesson.rows), exact_labels=True))
     rows, target, data = job.labelled, job.target, job.request.data
     corpus, folds = Corpus(rows.batch), folds_of(near_copies(job.texts), None, FOLDS, 0)
