@@ -161,6 +161,16 @@ def test_a_starting_model_suggests_at_once_and_is_not_forgotten(open_tab, write_
     assert train(tab).model.score(unseen[0], expected) > 0.8
 
 
+def test_pairs_are_learned_with_quotes_on_either_side(open_tab, write_table, messages, tmp_path):
+    truth = {("Whose is this?", text): label for text, label in zip(*messages, strict=True)}
+    tab = open_tab(write_table(tmp_path / "data.csv", list(truth)[:100], ["text", "text_pair"]), tmp_path / "out")
+    tab.add("billing", "delivery")
+    for _ in range(50):
+        pair = tuple(tab.state["row"]["texts"])
+        tab.answer(truth[pair], quotes={"text_pair": [(31, len(pair[1]))]})
+    assert train(tab).model.score(list(truth)[100:], messages[1][100:]) > 0.8
+
+
 @pytest.mark.parametrize("kind", ["labels", "aspects"])
 def test_several_labels_and_aspects_are_learned(open_tab, write_table, tmp_path, monkeypatch, kind):
     fillers = ["today", "again", "sadly", "indeed", "here", "always", "once", "now"]

@@ -39,6 +39,11 @@ class Lesson:
     renames: dict[Choice, Choice] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
 
+    @property
+    def described(self) -> dict[Choice, str]:
+        """Pairs and relations learn nothing from descriptions."""
+        return self.classes if task_of([row.text for row in self.rows] or self.unlabelled).name == "text" else {}
+
     def labelled(self, rows: list[Row]) -> tuple[list[Any], list[Any]]:
         """Texts and labels, as `fit` takes them."""
         return [row.text for row in rows], [label_of(self.kind, row.choices) for row in rows]
@@ -52,7 +57,7 @@ def fitted(lesson: Lesson, guessed: dict[Any, list[Choice]], cache: str | None =
     texts, labels = lesson.labelled([row for row, _, _ in rows])
     more = [text for text in lesson.unlabelled if text not in guessed]
     more = more if lesson.careful else more[: max(_FILLED_ROWS - len(rows), 0)]
-    options: dict[str, Any] = {"descriptions": {title(own): line for own, line in lesson.classes.items()} or None}
+    options: dict[str, Any] = {"descriptions": {title(own): line for own, line in lesson.described.items()} or None}
     if rows:
         _, groups, weights = zip(*rows, strict=True)
         options |= {"groups": groups, "sample_weight": None if set(weights) == {1} else weights}
@@ -73,8 +78,7 @@ def refitted(model: Any, lesson: Lesson, guessed: dict[Any, list[Choice]]) -> An
     from whyword.players.losses import loss_of
     from whyword.train.corpus import Corpus
 
-    core, described = model.model_, [Row(f"{title(own)}: {line}", [own]) for own, line in lesson.classes.items()]
-    described = [row for row in described if not core.reader.task.problem(row.text)]
+    core, described = model.model_, [Row(f"{title(own)}: {line}", [own]) for own, line in lesson.described.items()]
     rows, _, weights = zip(*_weighted(replace(lesson, rows=described + lesson.rows), guessed), strict=True)
     (texts, labels), target = lesson.labelled(list(rows)), core.decider.target.trained
     batch, coded = core.reader.rows(texts).batch, target.encode(core.decider.target.for_training(labels))

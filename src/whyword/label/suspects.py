@@ -24,7 +24,7 @@ def suspects(lesson: Lesson) -> list[int]:
     compile_loops()
     settings = RationaleClassifier(**lesson.settings).get_params() | {"background": None, "device": "cpu"}
     job = split(check(settings, Classes, *lesson.labelled(lesson.rows), exact_labels=True))
-    rows, target, data = job.labelled, job.target, job.request.data
+    rows, target = job.labelled, job.target
     corpus, folds = Corpus(rows.batch), folds_of(near_copies(job.texts), None, FOLDS, 0)
     outputs, suspected = np.zeros((len(rows), target.width)), np.zeros(0, int)
     for _ in range(2):
@@ -38,4 +38,5 @@ def suspects(lesson: Lesson) -> list[int]:
         doubts = unearned + missing + np.maximum(unearned, missing)  # The larger error tells more.
         differ = np.unique(np.nonzero(target.from_columns(outputs) != rows.coded)[0])
         suspected = differ[np.argsort(-doubts[differ])][: int(MOST_SUSPECTED * len(rows))]
-    return np.array(data.trained + data.held_out)[suspected].tolist()
+    places, texts = {row.text: place for place, row in enumerate(lesson.rows)}, job.texts
+    return [places[texts[row]] for row in suspected]
