@@ -134,7 +134,7 @@ def _find_wrong(run: Result, data: Path) -> Result:
 def _time(run: Result, data: Path) -> Result:
     """Each round gives ten answers, the last of them while training is under way."""
     news, rng = read_set(data, "ag_news").train, np.random.default_rng(0)
-    rows = [(row % len(news), rng.choice(news.texts)[:40] * (row >= len(news))) for row in range(run["rows"])]
+    rows = [(row % len(news), news.texts[rng.integers(len(news))][:40] * (row >= len(news))) for row in range(run["rows"])]
     truth = {f"{news.texts[row]} {more}": news.labels[row] for row, more in rows}
     labels = [label if row < run["given"] else None for row, label in enumerate(truth.values())]
     with tempfile.TemporaryDirectory() as folder:

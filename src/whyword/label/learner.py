@@ -16,7 +16,7 @@ from whyword.label.lesson import Lesson, Row, fitted, refitted
 from whyword.model.review import Review
 
 _GUESSED_ROWS, _GUESSING_SECONDS = 1000, 0.5  # what a starting model hands a quick one: in all, and for each training
-FIT_LIMITS, REFIT_LIMITS = (500, 600_000), (5000, 2_000_000)  # the most rows and characters for a quick model
+FIT_LIMITS, REFIT_LIMITS = (400, 600_000), (5000, 2_000_000)  # the most rows and characters for a quick model
 
 
 class Suggestions(NamedTuple):
