@@ -134,7 +134,7 @@ def _find_wrong(run: Result, data: Path) -> Result:
 def _time(run: Result, data: Path) -> Result:
     """Each round gives ten answers, the last of them while training is under way."""
     news, rng = read_set(data, "ag_news").train, np.random.default_rng(0)
-    others = rng.integers(len(news), size=run["rows"])  # Past the set's end, a text gets the start of another.
+    others = rng.integers(len(news), size=int(run["rows"]))  # A repeated text gets the start of another.
     rows = [(row % len(news), news.texts[other][:40] * (row >= len(news))) for row, other in enumerate(others)]
     truth = {f"{news.texts[row]} {more}": news.labels[row] for row, more in rows}
     labels = [label if row < run["given"] else None for row, label in enumerate(truth.values())]
