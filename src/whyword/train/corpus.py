@@ -55,7 +55,8 @@ class Corpus:
         regression = Regression.of(features.by_row(known.batch), *([self.states[rows]] if encoder else []))
         aims = columns if known.aims is None else known.aims
         penalty = views * (penalty or recipe.PENALTY)
-        hinge = isinstance(target, Classes) and known.aims is None and not encoder  # Elsewhere it does not help.
+        # It does not help the encoder, and n-grams that are compared with that must be fitted alike.
+        hinge = isinstance(target, Classes) and known.aims is None and self.batch.context is None
         weights, bias = regression.solve(aims, _weights(known, columns, target), penalty, hinge=hinge)
 
         def saved(own: Floats) -> Floats:  # Rounding now makes a loaded model equal the trained one.
