@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 
 from whyword import InputError, RationaleClassifier, RationaleRegressor, audit, load
-from whyword.model.review import Review
 from whyword.selection.search import best_masks_between
 from whyword.settings import Settings
 from whyword.text import ignoring
@@ -164,7 +163,7 @@ def plain():
 
 def test_a_text_that_is_all_ignored_goes_to_a_person_and_is_not_worth_a_label(plain):
     texts = [IGNORE[0], "Anything else"]
-    marked = Review(plain.model_.decider.target, 0.0, ignored=plain.model_.reader.ignored).mark(plain.explain(texts))
+    marked = plain.explain(texts, spot_check=0.0)
     assert ([found.review for found in marked], plain.next_rows(texts, 2)) == ([True, False], [1])
 
 
