@@ -200,3 +200,11 @@ def test_news_is_sorted_from_a_line_about_each_topic(shared):
     about = json.loads((shared / "descriptions.json").read_text())["ag_news"]
     model = RationaleClassifier(steps=20).fit(train.texts[:600], descriptions=about)
     assert np.mean(model.predict(dev.texts[:300]) == dev.labels[:300]) > 0.8
+
+
+def test_thirty_labels_choose_neither_a_passage_nor_a_shortcut_by_luck(shared):
+    train, dev = (read_table(shared / "yelp_hat" / f"{part}.jsonl") for part in ("train", "dev"))
+    about = {"negative": "a bad review", "positive": "a good review"}
+    model = RationaleClassifier().fit(train.texts[:200], train.labels[:30] + [None] * 170, descriptions=about)
+    assert (model.held_out_["kind"], model.model_.decider.screen) == ("anywhere", None)
+    assert model.score(dev.texts, dev.labels) > 0.9

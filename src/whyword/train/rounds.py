@@ -65,11 +65,12 @@ class RoundJudge:
     @property
     def _doubt(self) -> float:
         """By how many standard errors passages may fall short. Where one clause is much of a text, luck often makes it
-        look like a passage, so it needs room to spare.
+        look like a passage, so it needs room to spare. So does a passage that only a few rows speak for.
         """
         if not self.job.plan.sizes_itself:
             return 1.0
-        return -recipe.PASSAGE_LUCK * self.job.plan.clause_words / float(self.job.training.batch.sizes.mean())
+        few = recipe.CLEARLY * max(0.0, 1 - len(self.job.held_out) / recipe.KNEE_ROWS[0])
+        return -few - recipe.PASSAGE_LUCK * self.job.plan.clause_words / float(self.job.training.batch.sizes.mean())
 
     def _views(self, players: Players) -> list[Floats]:
         """[rows] how well the full-text classifier reads each row, its best passage, and the rest."""

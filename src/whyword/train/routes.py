@@ -97,5 +97,6 @@ def _doubt(fast: Route, slow: Route) -> float:
     truth, lead = criterion(slow.target).truth(slow.outputs), leads(fast.raw)
     surest = np.argsort(-lead)
     lost = (slow.right(truth) - fast.right(truth))[surest].cumsum()
-    alone = int(np.maximum.accumulate(lost).searchsorted(recipe.SCREEN_LOSS * len(lead)))
+    trust = min(1, len(lead) / recipe.TRUSTED_ROWS)  # Few rows may hold none of the mistakes that a low bar lets in.
+    alone = int(trust * np.maximum.accumulate(lost).searchsorted(recipe.SCREEN_LOSS * len(lead)))
     return float(lead[surest[min(alone, len(lead) - 1)]])
