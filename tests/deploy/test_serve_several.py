@@ -102,7 +102,7 @@ def test_the_answer_and_the_review_stand_above_a_long_text_and_in_sight(served, 
 @pytest.mark.parametrize("served", ["labels"], indirect=True)
 def test_the_page_warns_of_an_unfamiliar_text_and_gives_the_reason_for_review(served, page):
     for marks, said in (
-        ({"unfamiliar": True}, "This text is unlike those"),
+        ({"unfamiliar": True}, "The model was not trained on texts of this kind"),
         ({"review": True, "review_reason": "spot check"}, "For review: a person should check this. It was drawn at"),
     ):
         record = {"text": "Hi", **marks, "decisions": []}

@@ -1,4 +1,4 @@
-"""Find the labels that look wrong, from out-of-fold predictions of the n-grams."""
+"""Find suspect labels: those that n-grams disagree with when they have not learned the row."""
 
 import numpy as np
 

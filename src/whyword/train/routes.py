@@ -96,7 +96,7 @@ def _doubt(fast: Route, slow: Route) -> float:
     """The least lead from which the encoder is expected to add next to nothing to the n-grams."""
     truth, lead = criterion(slow.target).truth(slow.outputs), leads(fast.raw)
     surest = np.argsort(-lead)
-    lost = (slow.right(truth) - fast.right(truth))[surest].cumsum()
+    lost = (slow.right(truth) - fast.right(truth)).clip(0)[surest].cumsum()  # Gains come only from unlike calibration.
     trust = min(1, len(lead) / recipe.TRUSTED_ROWS)  # Few rows may hold none of the mistakes that a low bar lets in.
-    alone = int(trust * np.maximum.accumulate(lost).searchsorted(recipe.SCREEN_LOSS * len(lead)))
+    alone = int(trust * lost.searchsorted(recipe.SCREEN_LOSS * len(lead)))
     return float(lead[surest[min(alone, len(lead) - 1)]])

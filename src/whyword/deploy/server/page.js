@@ -30,7 +30,7 @@ function warnings({ review, review_reason, unfamiliar, notice }) {
   const said = [
     review && "For review: a person should check this.",
     review && (notice ?? WHY[review_reason]),
-    unfamiliar && "This text is unlike those that the model learned from, so a high score means little here.",
+    unfamiliar && "The model was not trained on texts of this kind, so a high score means little here.",
   ].filter(Boolean);
   if (said.length) return [element("strong", said.join(" "))];
   return review === false ? [element("small", "Sure enough to be decided without a person.")] : [];
