@@ -113,8 +113,6 @@ class Scorers:
             room -= self._pass_flip_test(players, kind)
             decider = replace(decider, networks=Networks(players, decider.architecture))
         learner, costly = self.learner, players is not None or job.request.teacher is not None
-        if learner and learner.encoder and len(job.labelled) <= recipe.TRUSTED_ROWS:
-            room = -1.0  # So few rows would pick a rule for widening by luck, and it makes the encoder read twice.
         wanted = 0 if learner is None else recipe.COSTLY_TUNING_ROWS if costly else recipe.TUNING_ROWS
         chosen = job.tuning_rows(
             wanted, recipe.ENCODER_TUNING_WORDS if learner and learner.encoder else recipe.TUNING_WORDS
