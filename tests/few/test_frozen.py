@@ -149,7 +149,7 @@ def questions(shared):
 
 def test_the_encoder_reads_only_what_the_ngrams_leave_unsure(questions, tmp_path, monkeypatch):
     texts, labels, new, truths = questions
-    RationaleClassifier(encoder="frozen", **QUICK).fit(texts[:1000], labels[:1000]).save(tmp_path / "model")
+    RationaleClassifier(encoder="frozen", **QUICK).fit(texts, labels).save(tmp_path / "model")
     model, windows = load(tmp_path / "model"), []
     encoder = type(model.model_.reader.context.encoder)
     read = encoder.read
@@ -159,7 +159,7 @@ def test_the_encoder_reads_only_what_the_ngrams_leave_unsure(questions, tmp_path
     found = model.explain(new)
     assert model.verify(found) == pytest.approx(model.predict_proba(new), abs=1e-5)
     assert [model.explain([text])[0].rationale for text in new[:30]] == [own.rationale for own in found[:30]]
-    fast = RationaleClassifier(encoder="ngrams").fit(texts[:1000], labels[:1000])
+    fast = RationaleClassifier(encoder="ngrams").fit(texts, labels)
     assert model.score(new, truths) > fast.score(new, truths) + 0.03
 
 
