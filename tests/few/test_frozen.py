@@ -126,15 +126,20 @@ def test_an_encoder_that_adds_nothing_is_not_kept(encoder, topics, caplog, tmp_p
     assert load(tmp_path / "model").model_.decider.settings.encoder == "builtin"
 
 
-def test_with_few_labels_the_default_reads_in_context_and_says_so(shared, caplog):
+def test_with_few_labels_the_default_reads_in_context_and_says_so(shared, python, tmp_path):
+    """In a new process with one thread. With so few rows, rounding moves the size by three points."""
     from whyword import read_table
 
-    train, dev = (read_table(shared / "trec" / f"{part}.jsonl") for part in ("train", "dev"))
-    with caplog.at_level(logging.WARNING, "whyword"):
-        model = RationaleClassifier().fit(train.texts[:200], train.labels[:200])
-    assert f"{defaults.VECTORS} reads every text" in caplog.text
-    assert "slower" in caplog.text
-    found = model.explain(dev.texts)
+    script = (
+        "import sys, whyword; train = whyword.read_table(sys.argv[1]);"
+        "whyword.RationaleClassifier().fit(train.texts[:200], train.labels[:200]).save(sys.argv[2])"
+    )
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    said = python("-c", script, shared / "trec" / "train.jsonl", tmp_path / "model", env=threads).stderr
+    assert f"{defaults.VECTORS} reads every text" in said
+    assert "slower" in said
+    dev = read_table(shared / "trec" / "dev.jsonl")
+    found = load(tmp_path / "model").explain(dev.texts)
     assert np.mean([one.label == label for one, label in zip(found, dev.labels, strict=True)]) > 0.75
     assert sum(len(span.text) for one in found for span in one.rationale) < 0.45 * sum(map(len, dev.texts))
 
