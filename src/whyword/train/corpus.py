@@ -55,7 +55,7 @@ class Corpus:
         regression = Regression.of(features.by_row(known.batch), *([self.states[rows]] if encoder else []))
         aims = columns if known.aims is None else known.aims
         penalty = views * (penalty or recipe.PENALTY)
-        # It does not help the encoder, and n-grams that are compared with that must be fitted alike.
+        # The hinge does not help the encoder, and n-grams that are compared with the encoder must be fitted alike.
         hinge = isinstance(target, Classes) and known.aims is None and self.batch.context is None
         weights, bias = regression.solve(aims, _weights(known, columns, target), penalty, hinge=hinge)
 

@@ -23,9 +23,9 @@ def recall_curves(job: Job, learner: LinearLearner | None, decider: Decider, unf
     parts = list(_unseen(job, learner, decider, truths))
     rows = np.concatenate([own for own, _ in parts])
     found = np.concatenate([leanings(scorers, job.labelled.batch.take(own)) for own, scorers in parts])
-    curves, always_read = {}, np.isin(rows, unfamiliar)
+    curves, always_read, copies = {}, np.isin(rows, unfamiliar), job.copies[rows]
     for name, leaning, true in zip(target.choices or (), found.T, truths[rows].T, strict=True):
-        worth = true.sum() / max(np.square(np.bincount(job.copies[rows][true])).sum(), 1)
+        worth = true.sum() / max(np.square(np.bincount(copies[true])).sum(), 1)
         curves[str(name)] = recall_curve(leaning, true, always_read, worth)
     return curves
 

@@ -64,7 +64,8 @@ def best_learner(job: Job) -> tuple[LinearLearner, dict[str, Any]]:
 
     def most_gain(route: Route, other: Route) -> float:
         """It cannot mend more mistakes than the other makes. Half a row stands for those that these rows miss."""
-        gains, mistakes = route.right(labels) - other.right(labels), (1 - other.right(labels)).sum() + 0.5
+        before = other.right(labels)
+        gains, mistakes = route.right(labels) - before, (1 - before).sum() + 0.5
         return float(min(gains.mean() + recipe.CLEARLY * standard_error(gains), mistakes / len(gains)))
 
     best = tried(plain)
